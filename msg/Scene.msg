@@ -1,0 +1,3 @@
+# Where things are, in the frame of the arm's base.
+std_msgs/Header header
+SceneObject[] objects

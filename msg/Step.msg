@@ -1,0 +1,3 @@
+# One step of a plan, such as (place cup table).
+string action
+string[] objects

@@ -1,0 +1,5 @@
+import sys
+
+from safety_gate.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The safety-gate command."""

@@ -1,0 +1,67 @@
+"""Dispatch to a command. Each lives in its own module, imported only when it is called."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from safety_gate.cli.output import plain
+from safety_gate.pddl.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# A command's module has `configure_<command>(parser)`, which sets the default `run`.
+COMMANDS = {
+    "demo": ("demo", "run five scenarios in a simulated kitchen"),
+    "up": ("up", "start the gate without ros2 launch"),
+    "verify": ("verify", "check a plan offline"),
+    "rules": ("rules", "work on rule files"),
+    "task": ("operate", "give the robot a task"),
+    "status": ("operate", "show what the gate is doing, and why"),
+    "approve": ("operate", "approve the request that is waiting"),
+    "reject": ("operate", "reject the request that is waiting"),
+    "stop": ("operate", "stop the arm, until an operator resets"),
+    "reset": ("operate", "release a stop; nothing resumes"),
+    "make-safe": ("operate", "run the plan that settles the open obligations"),
+    "assert": ("operate", "declare what you did or checked by hand"),
+    "keygen": ("keygen", "make an operator's key and enrol it"),
+    "monitor": ("monitor", "work on failure detectors for learned policies"),
+    "evaluate": ("evaluate", "score the gate on a public benchmark"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="safety-gate", description="A gate between AI and a robot arm."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, (module, summary) in COMMANDS.items():
+            command = commands.add_parser(
+                name,
+                help=summary,
+                description=f"{summary[0].upper()}{summary[1:]}.",
+                formatter_class=argparse.RawDescriptionHelpFormatter,
+            )
+            if words[:1] == [name]:
+                code = import_module(f"safety_gate.cli.{module}")
+                getattr(code, f"configure_{name.replace('-', '_')}")(command)
+        arguments = parser.parse_args(words)
+        return int(arguments.run(arguments))
+    except InputError as error:
+        return _refuse(str(error))
+    except ModuleNotFoundError as error:
+        return _refuse(
+            f"this command needs the module {error.name}, which is not installed. Source ROS 2,"
+            ' or install safety_gate with an extra: "demo" has ROS 2 and the simulator, "train"'
+            " has torch."
+        )
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _refuse(message: str) -> int:
+    print("\n".join(map(plain, message.split("\n"))), file=sys.stderr)
+    return BAD_INPUT

@@ -1,0 +1,1 @@
+"""Loaders and scoring for public benchmarks."""

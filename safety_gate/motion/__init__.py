@@ -1,0 +1,1 @@
+"""Checks on trajectories and gripper commands."""

@@ -1,0 +1,1 @@
+"""Motions that carry out a plan's actions."""
