@@ -1,0 +1,3 @@
+# A step, and what repair did to it.
+Step step
+string change  # empty, added, moved or dropped

@@ -1,0 +1,3 @@
+string decision  # allow, escalate or veto
+bool feasible
+Finding[] findings

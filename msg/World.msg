@@ -1,0 +1,2 @@
+# The sensed facts, published when one changes value or goes stale.
+Fact[] facts
