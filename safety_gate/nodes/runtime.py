@@ -1,0 +1,137 @@
+"""What every node shares: parameters, steady timers, work off the executor, and signals."""
+
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future as ThreadFuture
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from safety_gate.msg import Heartbeat
+from safety_gate.pddl.errors import InputError
+
+RELIABLE = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# A best-effort subscription matches reliable and best-effort publishers alike.
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+HEARTBEAT_PERIOD = 0.1
+WIND_DOWN_SECONDS = 1.0
+
+Setting = TypeVar("Setting", str, int, float, bool)
+Result = TypeVar("Result")
+
+
+class GateNode(Node):  # type: ignore[misc]
+    """All callbacks run on one thread, and none of them blocks."""
+
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._queued: deque[Callable[[], None]] = deque()
+        self._wake = self.create_guard_condition(self._run_queued)
+
+    def declare(
+        self,
+        name: str,
+        default: Setting,
+        description: str,
+        bounds: tuple[float, float] | None = None,
+    ) -> Setting:
+        """Declare a parameter and return its value. Read-only: nobody loosens a running gate."""
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        if bounds and isinstance(default, float):
+            low, high = map(float, bounds)
+            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+        elif bounds:
+            low, high = map(int, bounds)
+            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
+        # People type 30 for 30.0, which ROS would refuse as the wrong type.
+        descriptor.dynamic_typing = isinstance(default, float)
+        value = self.declare_parameter(name, default, descriptor).value
+        if isinstance(default, float):
+            if type(value) not in (int, float) or (bounds and not bounds[0] <= value <= bounds[1]):
+                within = f" from {bounds[0]} to {bounds[1]}" if bounds else ""
+                raise InputError(f"the parameter {name} is {value!r}, not a number{within}.")
+            return float(value)
+        setting: Setting = value
+        return setting
+
+    def every(self, seconds: float, callback: Callable[[], object]) -> Any:
+        """A timer that a frozen or jumping /clock cannot disturb."""
+        return self.create_timer(seconds, callback, clock=self._steady)
+
+    def beat(self, source: str) -> None:
+        """Tell the arbiter that this node's executor is turning."""
+        publisher = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
+        message = Heartbeat(source=source)
+        self.every(HEARTBEAT_PERIOD, lambda: publisher.publish(message))
+
+    def soon(self, callback: Callable[[], None]) -> None:
+        """From any thread: run this on the executor, in order. An exception ends the node."""
+        self._queued.append(callback)
+        self._wake.trigger()
+
+    def in_thread(
+        self, work: Callable[[], Result], done: Callable[[ThreadFuture[Result]], None]
+    ) -> None:
+        """Run slow work aside, then `done` on the executor. A hung call never delays the exit."""
+        future: ThreadFuture[Result] = ThreadFuture()
+
+        def run_aside() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+            self.soon(lambda: done(future))
+
+        threading.Thread(target=run_aside, daemon=True).start()
+
+    def wind_down(self) -> None:
+        """Called on SIGINT or SIGTERM, while the node can still send."""
+
+    def wound_down(self) -> bool:
+        return True
+
+    def _run_queued(self) -> None:
+        for _ in range(len(self._queued)):
+            self._queued.popleft()()
+
+
+def run(make_node: Callable[[], GateNode]) -> int:
+    """Spin a node until a signal. rclpy's own handler would close the context before a cancel."""
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: signals.append(received))
+    # A worker thread gives up the interpreter quickly when a message arrives.
+    sys.setswitchinterval(0.0005)
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make_node()
+    except (InputError, ParameterException) as error:
+        print(error, file=sys.stderr)
+        return 2
+    node.every(0.25, lambda: None)  # Python runs signal handlers only between callbacks.
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not signals:
+        executor.spin_once()
+    node.wind_down()
+    deadline = time.monotonic() + WIND_DOWN_SECONDS
+    while not node.wound_down() and time.monotonic() < deadline:
+        executor.spin_once()
+    node.destroy_node()
+    rclpy.shutdown()
+    return 0

@@ -1,0 +1,15 @@
+"""Every test here talks over real DDS, on loopback, in a domain of its own."""
+
+import pytest
+
+pytest.importorskip("safety_gate.msg", reason="the ROS interfaces are not built on this platform")
+
+from safety_gate.nodes.isolation import private_domain  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def domain(monkeypatch):
+    with private_domain() as environment:
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        yield environment
