@@ -12,3 +12,4 @@ gripper:
   closed: 0.0
   max_effort: 40.0  # N
   joints: [panda_finger_joint1, panda_finger_joint2]
+  fingertips: 0.0095  # beyond the tool frame, m

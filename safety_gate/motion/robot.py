@@ -30,6 +30,8 @@ class Gripper(_Strict):
     max_effort: float = Field(gt=0)
     joints: tuple[str, ...] = ()
     """The fingers' joints in the URDF. Their positions add up to the gap."""
+    fingertips: float = Field(default=0.0, ge=0)
+    """How far the fingers reach beyond the tool frame, m."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +68,13 @@ class Robot(_Strict):
             return ElementTree.fromstring(read_text(self.urdf))
         except ElementTree.ParseError as error:
             raise InputError(f"this is not valid XML: {error}.", self.urdf) from None
+
+    def root_link(self) -> str:
+        """The name of the base's frame."""
+        urdf = self.description()
+        children = {child.get("link") for child in urdf.findall("joint/child")}
+        names = (link.get("name", "") for link in urdf.findall("link"))
+        return next((name for name in names if name not in children), "")
 
     def limits(self) -> dict[str, JointLimit]:
         """Each arm joint's limits in the URDF, in the order of `joints`."""

@@ -1,0 +1,125 @@
+"""A simulated cell's two controllers, on the interfaces that ros2_control gives them."""
+
+import posixpath
+import time
+from collections.abc import Callable
+from typing import Any
+
+from control_msgs.action import FollowJointTrajectory, GripperCommand
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from trajectory_msgs.msg import JointTrajectory
+
+from safety_gate.motion.robot import Robot
+from safety_gate.msg import ControllerEvent
+from safety_gate.nodes.goals import ServedGoal, serve
+from safety_gate.nodes.runtime import RELIABLE, GateNode
+from safety_gate.nodes.sim_messages import seconds, to_trajectory
+from safety_gate.sim.cell import Cell
+from safety_gate.sim.controllers import ArmOutcome, GripperOutcome, Tolerances
+
+EVENTS = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+_ERRORS = {
+    ArmOutcome.SUCCESSFUL: "",
+    ArmOutcome.PREEMPTED: "a newer goal replaced this one",
+    ArmOutcome.PATH_TOLERANCE_VIOLATED: "the arm left the path tolerance",
+    ArmOutcome.GOAL_TOLERANCE_VIOLATED: "the arm did not reach the goal tolerance in time",
+}
+
+
+class Controllers:
+    def __init__(self, node: GateNode, robot: Robot, cell: Cell) -> None:
+        self._node, self._cell = node, cell
+        self._goals = 0
+        self._arm_goal: ServedGoal | None = None
+        self._events = node.create_publisher(ControllerEvent, "sim/controller_events", EVENTS)
+        serve(node, FollowJointTrajectory, robot.arm_action, self._follow, self._accept_arm)
+        serve(node, GripperCommand, robot.gripper_action, self._grip, self._accept_gripper)
+        topic = posixpath.join(posixpath.dirname(robot.arm_action), "joint_trajectory")
+        node.create_subscription(JointTrajectory, topic, self._command, RELIABLE)
+
+    def give_feedback(self, stamp: Any) -> None:
+        if self._arm_goal is None or self._arm_goal.finished.done():
+            return
+        arm = self._cell.arm
+        feedback = FollowJointTrajectory.Feedback(joint_names=list(arm.joints))
+        feedback.header.stamp = stamp
+        for field, desired, actual in zip(
+            ("positions", "velocities"), arm.desired, arm.measured, strict=True
+        ):
+            setattr(feedback.desired, field, desired.tolist())
+            setattr(feedback.actual, field, actual.tolist())
+            setattr(feedback.error, field, (desired - actual).tolist())
+        self._arm_goal.feedback(feedback)
+
+    def _accept_arm(self, request: Any) -> bool:
+        self._witness(ControllerEvent.ARM, ControllerEvent.GOAL)
+        return self._valid(request.trajectory)
+
+    def _accept_gripper(self, _request: Any) -> bool:
+        self._witness(ControllerEvent.GRIPPER, ControllerEvent.GOAL)
+        return True
+
+    def _valid(self, message: Any) -> bool:
+        reason = self._cell.arm.refusal(to_trajectory(message), seconds(message.header.stamp))
+        if any(point.effort for point in message.points):
+            reason = "this controller has no effort interface"
+        if reason:
+            self._node.get_logger().error(f"Rejected a trajectory: {reason}.")
+        return reason is None
+
+    def _follow(self, goal: ServedGoal) -> None:
+        def ended(outcome: ArmOutcome) -> None:
+            result = FollowJointTrajectory.Result(
+                error_code=int(outcome), error_string=_ERRORS[outcome]
+            )
+            goal.finish(outcome is ArmOutcome.SUCCESSFUL, result)
+
+        request, arm = goal.request, self._cell.arm
+        tolerances = Tolerances(
+            {limit.name: (limit.position, limit.velocity) for limit in request.path_tolerance},
+            {limit.name: (limit.position, limit.velocity) for limit in request.goal_tolerance},
+            seconds(request.goal_time_tolerance),
+        )
+        self._arm_goal = goal
+        self._on_cancel(goal, ControllerEvent.ARM, arm.cancel, FollowJointTrajectory.Result)
+        start = seconds(request.trajectory.header.stamp)
+        arm.follow(to_trajectory(request.trajectory), ended, tolerances, start)
+
+    def _command(self, message: Any) -> None:
+        self._witness(ControllerEvent.ARM, ControllerEvent.TOPIC)
+        if self._valid(message):
+            self._cell.arm.command(to_trajectory(message), seconds(message.header.stamp))
+
+    def _grip(self, goal: ServedGoal) -> None:
+        gripper = self._cell.gripper
+
+        def ended(outcome: GripperOutcome) -> None:
+            result = GripperCommand.Result(
+                position=gripper.gap,
+                effort=abs(float(self._cell.joints.efforts[-1])),
+                stalled=outcome.stalled,
+                reached_goal=outcome.reached_goal,
+            )
+            goal.finish(outcome.stalled or outcome.reached_goal, result)
+
+        self._on_cancel(goal, ControllerEvent.GRIPPER, gripper.cancel, GripperCommand.Result)
+        gripper.move(goal.request.command.position, goal.request.command.max_effort, ended)
+
+    def _on_cancel(
+        self, goal: ServedGoal, controller: str, hold: Callable[[], None], result: Any
+    ) -> None:
+        def cancelled() -> None:
+            self._witness(controller, ControllerEvent.CANCEL)
+            hold()
+            goal.finish(False, result())
+
+        goal.on_cancel = cancelled
+
+    def _witness(self, controller: str, kind: str) -> None:
+        self._goals += kind == ControllerEvent.GOAL
+        self._events.publish(
+            ControllerEvent(
+                controller=controller, kind=kind, goals=self._goals, steady=time.monotonic()
+            )
+        )

@@ -1,0 +1,83 @@
+"""Messages between a cell and its skills, to and from plain data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+from transforms3d.quaternions import mat2quat, quat2mat
+
+from safety_gate.motion.scene import Box
+from safety_gate.motion.spline import Array, Trajectory
+from safety_gate.msg import Scene, SceneObject
+
+
+def seconds(time: Any) -> float:
+    return float(time.sec + time.nanosec * 1e-9)
+
+
+def from_seconds(kind: Any, value: float) -> Any:
+    """A Time or a Duration."""
+    sec, nanosec = divmod(round(value * 1e9), 10**9)
+    return kind(sec=sec, nanosec=nanosec)
+
+
+def to_trajectory(message: Any) -> Trajectory:
+    """An array that is ragged in the message gets a shape that `Trajectory.defect` reports."""
+
+    def table(field: str) -> Array | None:
+        rows = [getattr(point, field) for point in message.points]
+        if not any(rows):
+            return None
+        return np.array(rows if len({len(row) for row in rows}) == 1 else [], dtype=np.float64)
+
+    positions = table("positions")
+    return Trajectory(
+        tuple(message.joint_names),
+        np.array([seconds(point.time_from_start) for point in message.points]),
+        np.empty(0) if positions is None else positions,
+        table("velocities"),
+        table("accelerations"),
+    )
+
+
+def trajectory_message(trajectory: Trajectory) -> Any:
+    message = JointTrajectory(joint_names=list(trajectory.names))
+    for index, time in enumerate(trajectory.times):
+        point = JointTrajectoryPoint(time_from_start=from_seconds(Duration, time))
+        for field in ("positions", "velocities", "accelerations"):
+            if (values := getattr(trajectory, field)) is not None:
+                setattr(point, field, values[index].tolist())
+        message.points.append(point)
+    return message
+
+
+def to_scene(message: Any) -> dict[str, Box]:
+    def vector(value: Any) -> Array:
+        return np.array([value.x, value.y, value.z])
+
+    boxes = {}
+    for item in message.objects:
+        turn = item.pose.orientation
+        boxes[item.name] = Box(
+            vector(item.pose.position),
+            quat2mat([turn.w, turn.x, turn.y, turn.z]),
+            vector(item.size),
+            vector(item.grip) if item.portable else None,
+        )
+    return boxes
+
+
+def scene_message(boxes: Mapping[str, Box]) -> Any:
+    message = Scene()
+    for name, box in boxes.items():
+        item = SceneObject(name=name, portable=box.grip is not None)
+        at, turn, size, grip = item.pose.position, item.pose.orientation, item.size, item.grip
+        at.x, at.y, at.z = box.centre.tolist()
+        turn.w, turn.x, turn.y, turn.z = mat2quat(box.rotation).tolist()
+        size.x, size.y, size.z = box.size.tolist()
+        if box.grip is not None:
+            grip.x, grip.y, grip.z = box.grip.tolist()
+        message.objects.append(item)
+    return message
