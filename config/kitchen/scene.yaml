@@ -19,7 +19,7 @@ burners:
   hotplate:
     button:
       at: [0.57, 0.3, 0.0]
-      parts: [{cylinder: [0.04, 0.035], colour: [0.85, 0.1, 0.1]}]
+      parts: [{cylinder: [0.04, 0.045], colour: [0.85, 0.1, 0.1]}]
 
 # `grip` is where the fingers take hold. They close along the body's y axis.
 things:

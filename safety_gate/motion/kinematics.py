@@ -25,6 +25,11 @@ class Kinematics:
         self._columns = [model.joints[model.getJointId(name)].idx_v for name in robot.joints]
         self._neutral = pinocchio.neutral(model)
         self._home = np.array(robot.home)
+        # Swinging and twisting are left to the first and the last joint. The others then stay in
+        # one plane, where passing a straight wrist needs no sudden turn.
+        self._inner = np.ones(len(robot.joints))
+        self._inner[[0, -1]] = 0.0
+        self._mobility = np.where(self._inner, 1.0, 1000.0)
 
     def pose(self, joints: Array) -> tuple[Array, Array]:
         """The tool's position and rotation matrix."""
@@ -36,13 +41,14 @@ class Kinematics:
 
         An arm with joints to spare also moves the share `relax` of the way to its home posture.
         """
-        joints = near + relax * (self._home - near)
+        joints: Array = near + relax * self._inner * (self._home - near)
         for _ in range(_ITERATIONS):
             at, turned, jacobian = self._forward(joints)
             error = np.concatenate([position - at, pinocchio.log3(rotation @ turned.T)])
             if np.abs(error).max() < _PRECISION:
                 return joints
-            joints = joints + jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + _DAMPING, error)
+            weighted = (jacobian * self._mobility).T
+            joints = joints + weighted @ np.linalg.solve(jacobian @ weighted + _DAMPING, error)
         return None
 
     def _forward(self, joints: Array) -> tuple[Array, Array, Array]:

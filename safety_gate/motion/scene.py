@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from safety_gate.motion.spline import Array
 
 HAND = "person/hand"
@@ -20,6 +22,11 @@ class Box:
     size: Array
     grip: Array | None = None
     """For a portable thing: where fingers closing along y take hold, in the box's frame."""
+
+    @property
+    def finite(self) -> bool:
+        parts = (self.centre, self.rotation, self.size, self.grip)
+        return all(part is None or np.isfinite(part).all() for part in parts)
 
     @property
     def extent(self) -> Array:

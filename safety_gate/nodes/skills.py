@@ -67,8 +67,11 @@ class SkillsNode(GateNode):
         self._poll()
 
     def _on_scene(self, message: Any) -> None:
-        self._view.scene = to_scene(message)
-        self._poll()
+        scene = to_scene(message)
+        # One box of unknown place makes the whole scene unfit to plan in.
+        if all(box.finite for box in scene.values()):
+            self._view.scene = scene
+            self._poll()
 
     def _on_facts(self, message: Any) -> None:
         given = {(fact.predicate, *fact.objects): fact.value for fact in message.facts}

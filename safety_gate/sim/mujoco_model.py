@@ -34,10 +34,9 @@ def build_model(layout: Layout, robot: Robot) -> Any:
         _furnish(spec, layout)
         spec.option.timestep = TIMESTEP
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-        # Without these three, a thing creeps out of a friction grasp.
+        # Without these two, a thing creeps out of a friction grasp.
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-        spec.option.impratio = 10
-        spec.option.noslip_iterations = 2
+        spec.option.impratio = 1000
         return spec.compile()
     except ValueError as error:
         raise InputError(f"MuJoCo cannot build the cell: {error}", robot.urdf) from None

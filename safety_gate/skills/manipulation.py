@@ -16,7 +16,7 @@ from safety_gate.motion.spline import Array, Trajectory
 from safety_gate.pddl.text import shortened, suggestion
 from safety_gate.skills.commands import Command, Grip, SkillError, View, Wait
 from safety_gate.skills.paths import Target, facing, lift, reach, turn, yaw_of
-from safety_gate.skills.spots import free_spots, grip_point, in_the_way
+from safety_gate.skills.spots import free_spots, grip_point, in_the_way, within_reach
 
 _CLEARANCE = 0.11  # m between the tallest thing and the travelling tool, which may carry another
 _DROP = 0.001  # m above a surface at which a thing is let go, so that it is never pressed in
@@ -144,8 +144,7 @@ class Manipulation:
         if thing.grip is None:
             raise SkillError(f"{name} is not portable")
         angle = yaw_of(below.rotation) - yaw_of(thing.rotation)
-        turned = thing.moved(turn(angle), np.zeros(3))
-        for centre in free_spots(turned, below, self._others(name, surface)):
+        for centre in free_spots(thing, below, self._others(name, surface)):
             yield centre, angle
 
     def _look(self, *names: str) -> Commands:
@@ -179,12 +178,11 @@ class Manipulation:
         return lift(self._kinematics, self._joints(), self._height())
 
     def _height(self) -> float:
-        """At which the tool clears every thing that it does not hold, and the surfaces."""
-        tool = self._tool()[0]
+        """At which the tool clears everything within reach that it does not hold."""
         tops = [
             box.top
             for name, box in self._others().items()
-            if not self._holds(("holding", name)) and (box.grip is not None or box.top < tool[2])
+            if not self._holds(("holding", name)) and within_reach(box)
         ]
         return max(tops, default=0.0) + _CLEARANCE
 

@@ -16,6 +16,7 @@ _SPEED, _ACCELERATION = 0.9, 3.0  # the tool's greatest, m/s and m/s²
 _TURNING_RADIUS = 0.3  # m of travel that take as long as turning the tool by one radian
 _SPEED_SHARE = 0.7  # of each joint's velocity limit
 _SAMPLE = 0.06  # s between points
+_LONGEST = 60.0  # s
 _OVERLAP = 0.25  # of the shorter of two moves: a tenth of its distance at most
 
 
@@ -64,9 +65,12 @@ def _trajectory(
         down = rest * [0, 0, 1, 0, 0]
         moves += [rest - down, down]
 
-    times, shares = _timed([_duration(move, here[0]) for move in moves])
-    # The spare joint relaxes only on the way across, where the elbow has room.
-    relaxing = np.diff(shares[:, 1]) if target else np.zeros(len(times) - 1)
+    durations = [_duration(move, here[0]) for move in moves]
+    if not sum(durations) < _LONGEST:
+        raise SkillError("the target is far out of reach")
+    times, shares = _timed(durations)
+    # A spare joint relaxes only on the way across, where the elbow has room.
+    relaxing = np.diff(shares[:, 1]) * durations[1] if target else np.zeros(len(times) - 1)
     points = [start]
     for (radius, bearing, z, twist, tilt), relax in zip(
         here + shares[1:] @ moves, relaxing, strict=True

@@ -13,14 +13,21 @@ from safety_gate.skills.paths import turn, yaw_of
 _GRIPPER = ((0.012, 0.068, -0.01), (0.035, 0.105, 0.03))
 _MARGIN = 0.012  # m between things
 _EDGE = 0.008  # m from a surface's edge
-_GRID = 0.01  # m between the spots that are tried
-_NEAREST, _FARTHEST = 0.3, 0.7  # the tool's distance from the base's axis, m
+_LEVEL = 0.002  # m within which two heights count as the same
+_GRID, _STEPS = 0.01, 300  # m between the spots that are tried, and the most along one side
+_NEAREST, _FARTHEST = 0.34, 0.7  # the tool's distance from the base's axis, m
 _BASE = 0.17  # m about that axis that the arm itself needs
 
 
 def grip_point(thing: Box) -> Array:
     assert thing.grip is not None
     return thing.centre + thing.rotation @ thing.grip
+
+
+def within_reach(box: Box) -> bool:
+    """Whether the hand may pass over any part of this."""
+    nearest = np.maximum(abs(box.centre) - box.extent, 0.0)[:2]
+    return bool(np.linalg.norm(nearest) < _FARTHEST + _GRIPPER[-1][1])
 
 
 def in_the_way(thing: Box, others: Mapping[str, Box]) -> str | None:
@@ -34,16 +41,18 @@ def in_the_way(thing: Box, others: Mapping[str, Box]) -> str | None:
 
 
 def free_spots(thing: Box, surface: Box, others: Mapping[str, Box]) -> Iterator[Array]:
-    """Centres for a thing whose sides lie along the surface's, best first."""
+    """Centres for the thing, best first, once it is turned to lie along the surface."""
     back = turn(yaw_of(surface.rotation))
     frame = back.T, -back.T @ surface.centre
     level = surface.size[2] / 2
-    thing = Box(np.zeros(3), back.T @ thing.rotation, thing.size, thing.grip)
+    origin = thing.moved(*frame).centre[:2]
+    upright = turn(-yaw_of(thing.rotation)) @ thing.rotation
+    thing = Box(np.zeros(3), upright, thing.size, thing.grip)
     thing = thing.moved(np.eye(3), np.array([0.0, 0.0, level + thing.extent[2]]))
     room = surface.size[:2] / 2 - thing.extent[:2] - _EDGE
     if room.min() < 0:
         return
-    axes = (np.linspace(-half, half, int(2 * half / _GRID) + 1) for half in room)
+    axes = (np.linspace(-half, half, min(int(2 * half / _GRID), _STEPS) + 1) for half in room)
     spots = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
 
     base = frame[1][:2]
@@ -52,20 +61,19 @@ def free_spots(thing: Box, surface: Box, others: Mapping[str, Box]) -> Iterator[
     free = (radius > _NEAREST) & (radius < _FARTHEST) & (from_base > _BASE)
     for box in others.values():
         other = box.moved(*frame)
-        if other.top < level + _EDGE:
-            continue
-        free &= ~_overlap(thing, other, spots, _MARGIN)
+        if other.top > level + _LEVEL:
+            free &= ~_overlap(thing, other, spots, _MARGIN)
         for part in _gripper_at(thing):
-            if other.top > part.bottom:
+            if other.top > part.bottom - _LEVEL:
                 free &= ~_overlap(part, other, spots, _MARGIN)
         for part in _gripper_at(other) if other.grip is not None else ():
-            if thing.top > part.bottom:
+            if thing.top > part.bottom - _LEVEL:
                 free &= ~_overlap(thing, part, spots, _MARGIN)
 
-    # Filling a surface from its rim leaves the most room for the next thing.
+    # Filling a surface from its rim leaves the most room for the next thing. A short way helps.
     spots = spots[free]
-    order = np.argsort(-abs(spots).sum(axis=1) + 0.01 * radius[free], kind="stable")
-    for spot in spots[order]:
+    cost = 0.3 * np.linalg.norm(spots - origin, axis=1) - abs(spots).sum(axis=1)
+    for spot in spots[np.argsort(cost, kind="stable")]:
         yield surface.centre + back @ [*spot, thing.centre[2]]
 
 

@@ -14,15 +14,15 @@ from control_msgs.action import FollowJointTrajectory, GripperCommand
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
-from std_srvs.srv import SetBool
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
-
 from safety_gate.action import PerformStep
 from safety_gate.msg import ControllerEvent, Facts, Step
+from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool
+from support.kitchen_cell import ROBOT
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
 from safety_gate.nodes.runtime import NEWEST, RELIABLE
 from safety_gate.nodes.sim_controllers import EVENTS
-from support.kitchen_cell import ROBOT
 
 SERVICES = ("send_goal", "cancel_goal", "get_result", "feedback", "status")
 REMAPS = [

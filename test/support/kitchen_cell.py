@@ -25,6 +25,7 @@ class Kitchen:
         self.view = View()
         self.skills = Manipulation(ROBOT, self.view)
         self.goals = 0
+        self.tolerance = 0.02  # rad
         self.changes = []
         """Each atom, each time that it changed during the last step."""
         self.bumps = set()
@@ -68,7 +69,7 @@ class Kitchen:
             elif not isinstance(command, Wait):
                 self.check(command)
                 controller = cell.arm
-                tight = dict.fromkeys(ROBOT.joints, (0.02, 0.0))
+                tight = dict.fromkeys(ROBOT.joints, (self.tolerance, 0.0))
                 controller.follow(command, outcomes.append, Tolerances(tight, tight, 0.5))
             self.goals += controller is not None
             while not (outcomes if controller else command.until()):
