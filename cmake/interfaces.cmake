@@ -1,6 +1,6 @@
 # Generates a package's messages, services and actions, on a regular ROS install or on ROS wheels.
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter Development NumPy)
+find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 
 # With the wheels, the prefix that holds ament_package is the ament prefix, and nothing is sourced.
 execute_process(
@@ -10,7 +10,7 @@ execute_process(
   ERROR_QUIET)
 if(NOT EXISTS "${ros_prefix}/share/ament_cmake")
   message(FATAL_ERROR "ROS 2 was not found. Source it, or activate an environment that has "
-                      "safety_gate's \"build\" extra.")
+                      "safety_gate's \"ros\" extra.")
 endif()
 list(APPEND CMAKE_PREFIX_PATH "${ros_prefix}")
 if("$ENV{AMENT_PREFIX_PATH}" STREQUAL "")

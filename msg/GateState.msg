@@ -17,6 +17,6 @@ Step[] plan
 uint32 steps_done
 Request[<=1] request
 
-Situation situation
-string memory_id  # names the assumed facts and obligations in an assertion
+Situation memory  # facts that are assumed rather than sensed, and the open obligations
+string memory_id  # names that memory in an assertion
 Step[] make_safe_plan

@@ -4,3 +4,4 @@ Step[] steps
 Situation situation
 string goal  # a PDDL formula, or empty for none
 ProposedRule[] proposed
+float64 budget  # for a search, s
