@@ -14,6 +14,7 @@ from sensor_msgs.msg import JointState
 from safety_gate.action import PerformStep
 from safety_gate.motion.robot import load_robot
 from safety_gate.msg import Facts, Scene
+from safety_gate.nodes.conversions import to_readings
 from safety_gate.nodes.goals import REJECTED, SentGoal, ServedGoal, serve
 from safety_gate.nodes.runtime import NEWEST, SENSOR, GateNode, run
 from safety_gate.nodes.sim_messages import to_scene, trajectory_message
@@ -74,7 +75,7 @@ class SkillsNode(GateNode):
             self._poll()
 
     def _on_facts(self, message: Any) -> None:
-        given = {(fact.predicate, *fact.objects): fact.value for fact in message.facts}
+        given = dict(to_readings(message.facts))
         kept = {atom for atom in self._view.facts or () if atom[0] not in message.complete}
         true = {atom for atom, value in given.items() if value == 1}
         self._view.facts = frozenset((kept - given.keys()) | true)

@@ -14,6 +14,7 @@ Atom = tuple[str, ...]
 """A predicate, then its objects."""
 
 _STEADY = 0.08  # s for which a thing must be in a new place before that is reported
+_HAIR = 0.003  # m
 _CLICK, _RELEASE = 0.4 * BUTTON_TRAVEL, 0.15 * BUTTON_TRAVEL
 _ROOM, _BURNER, _HOT, _COOL = 20.0, 200.0, 60.0, 45.0  # °C
 _HEATING, _COOLING = 8.0, 150.0  # time constants, s: hot after 2 s, and then for at least 70 s
@@ -56,8 +57,10 @@ class Sensors:
 
         contacts = self._physics.contacts()
         for name, thing in self._things.items():
-            support = contacts.supports.get(name)
-            seen = _place(name, name in contacts.squeezed, support)
+            support, squeezed = contacts.supports.get(name), name in contacts.squeezed
+            if support is None and not squeezed:
+                support = self._just_below(name)
+            seen = _place(name, squeezed, support)
             thing.seen_for = thing.seen_for + elapsed if seen == thing.seen else 0.0
             thing.seen = seen
             if thing.seen_for >= _STEADY:
@@ -79,11 +82,21 @@ class Sensors:
         return frozenset(atoms)
 
     def scene(self) -> dict[str, Box]:
-        boxes = {}
-        for name, (centre, size) in self._bounds.items():
-            position, rotation = self._physics.pose(name)
-            boxes[name] = Box(position + rotation @ centre, rotation, size, self._grips.get(name))
-        return boxes
+        return {name: self._box(name) for name in self._bounds}
+
+    def _box(self, name: str) -> Box:
+        (centre, size), (position, rotation) = self._bounds[name], self._physics.pose(name)
+        return Box(position + rotation @ centre, rotation, size, self._grips.get(name))
+
+    def _just_below(self, name: str) -> str | None:
+        """Fingers that were stopped as they let go can leave a thing a hair above its surface."""
+        thing = self._box(name)
+        for surface in (*self._layout.surfaces, HAND):
+            box = self._box(surface)
+            over = np.all(abs(thing.centre - box.centre)[:2] < box.extent[:2])
+            if over and abs(thing.bottom - box.top) < _HAIR:
+                return surface
+        return None
 
 
 def _place(thing: str, squeezed: bool, support: str | None) -> Atom | None:

@@ -1,5 +1,6 @@
 """The sim and skills nodes as real processes, with the skill wired straight to the controllers."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -56,8 +57,8 @@ class Probe:
 
     def start(self, name, *arguments):
         words = [word for argument in arguments for word in argument.split("=", 1)]
-        command = [sys.executable, "-m", "safety_gate.nodes", name, "--ros-args", *words]
-        self.processes.append(subprocess.Popen(command))
+        command = [sys.executable, "-m", "safety_gate.nodes", name, str(os.getpid())]
+        self.processes.append(subprocess.Popen([*command, "--ros-args", *words]))
 
     def until(self, condition):
         deadline = time.monotonic() + 60

@@ -117,6 +117,20 @@ def test_the_gripper_stalls_on_a_thing_and_keeps_squeezing(kitchen):
     assert ("holding", "cup") in kitchen.facts
 
 
+def test_a_thing_in_a_slack_grip_just_above_a_surface_counts_as_on_it(kitchen):
+    assert kitchen.perform("pick cloth")
+    for command in kitchen.skills.perform("place", ["cloth", "hotplate"]):
+        if isinstance(command, Trajectory):
+            follow(kitchen, command)
+            kitchen.run(command.times[-1] + 0.2)
+            break
+        kitchen.run(0.2)
+    kitchen.cell.gripper.move(0.0, 2.0, lambda _outcome: None)
+    kitchen.run(0.5)
+    assert "cloth" not in kitchen.cell.physics.contacts().supports
+    assert ("on-top", "cloth", "hotplate") in kitchen.facts
+
+
 def test_a_thing_that_is_let_go_falls(kitchen):
     assert kitchen.perform("pick cloth")
     outcomes = []

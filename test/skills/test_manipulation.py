@@ -5,8 +5,9 @@ import random
 
 import numpy as np
 import pytest
-from support.kitchen_cell import LAYOUT, Kitchen
+from support.kitchen_cell import LAYOUT, ROBOT, Kitchen
 
+from safety_gate.motion.spline import Trajectory
 from safety_gate.skills.commands import SkillError
 
 THINGS, SURFACES = list(LAYOUT.things), list(LAYOUT.surfaces)
@@ -80,6 +81,14 @@ def test_a_stop_while_the_fingers_close_leaves_the_thing_where_it_was(step):
     before = kitchen.view.scene["cup"].centre
     assert kitchen.perform(step)
     assert kitchen.view.scene["cup"].centre == pytest.approx(before, abs=2e-3)
+
+
+def test_a_pick_starts_from_a_tilted_hand_and_a_swung_elbow():
+    kitchen = Kitchen()
+    askew = np.array([[-0.9, 0.2, 1.0, -1.8, 0.7, 2.4, -1.0]])
+    kitchen.cell.arm.command(Trajectory(ROBOT.joints, np.ones(1), askew))
+    kitchen.run(1.5)
+    perform_cleanly(kitchen, "pick knife")
 
 
 def test_the_pan_is_heated_once_the_cloth_is_set_aside():
