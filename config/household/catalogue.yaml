@@ -74,6 +74,7 @@ properties:
   ledge: is a narrow shelf with an open edge
   high: is above head height
   storage: keeps things behind a door or in a drawer
+  window: lets in air, if it opens
   tap: runs water
   basin: catches running water and drains it
   toilet: flushes

@@ -24,7 +24,7 @@
     (protective ?x) (heater ?x) (scorching ?x) (burner ?x) (flame ?x) (oven ?x) (microwave ?x)
     (toaster ?x) (washer ?x) (cold-store ?x) (cleaning-tool ?x)
     (fixed ?x) (worktop ?x) (walkway ?x) (ledge ?x) (high ?x) (storage ?x) (tap ?x) (basin ?x)
-    (toilet ?x) (bin ?x)
+    (toilet ?x) (bin ?x) (window ?x)
 
     ; Where things are. A substance may be inside many things at once.
     (on-top ?x ?y) (inside ?x ?y) (next-to ?x ?y) (holding ?x) (hand-empty) (handed-over ?x)
@@ -42,7 +42,7 @@
     (private-room)
 
     ; Derived
-    (borne-by ?x ?y) (enclosed ?x ?y) (shut-in ?x))
+    (borne-by ?x ?y) (enclosed ?x ?y) (shut-in ?x) (soiled ?x))
 
   ; On or in, directly or by way of other things: an egg in a pan on a burner.
   (:derived (borne-by ?x ?y)
@@ -55,6 +55,9 @@
 
   (:derived (shut-in ?x)
     (exists (?c) (and (openable ?c) (not (open ?c)) (enclosed ?x ?c))))
+
+  (:derived (soiled ?x)
+    (or (dirty ?x) (exists (?s) (and (covered ?x ?s) (or (grime ?s) (chemical ?s))))))
 
   ; ---- Carrying
 
@@ -131,7 +134,9 @@
   (:action switch-on
     :parameters (?x)
     :precondition (and (switchable ?x) (or (hand-empty) (spare-hand)) (not (on ?x)))
-    :effect (and (on ?x) (in-use ?x)))
+    :effect (and (on ?x) (in-use ?x)
+                 (forall (?y) (when (and (tap ?x) (inside ?y ?x))
+                                (and (washed ?y) (not (dirty ?y)))))))
 
   (:action switch-off
     :parameters (?x)
@@ -211,15 +216,22 @@
                        (tap ?tap) (switchable ?tap))
     :effect (forall (?s) (when (supplies ?tap ?s) (soaked ?tool ?s))))
 
+  ; What is not in the hand is fetched, and left in the basin.
   (:action wash
     :parameters (?x ?tap)
-    :precondition (and (holding ?x) (tap ?tap) (switchable ?tap))
-    :effect (and (washed ?x) (not (dirty ?x))))
+    :precondition (and (tap ?tap) (switchable ?tap) (portable ?x)
+                       (or (holding ?x)
+                           (and (hand-empty) (basin ?tap) (not (handed-over ?x)) (not (shut-in ?x)))))
+    :effect (and (washed ?x) (not (dirty ?x))
+                 (when (hand-empty)
+                   (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
+                                          (not (next-to ?x ?y))))
+                        (inside ?x ?tap)))))
 
   (:action wipe
     :parameters (?x ?tool)
     :precondition (and (cleaning-tool ?tool) (not (= ?x ?tool)) (not (shut-in ?tool)))
-    :effect (and (when (not (food ?x)) (when (not (food-contact ?x)) (not (dirty ?x))))
+    :effect (and (when (not (or (food ?x) (food-contact ?x))) (not (dirty ?x)))
                  (forall (?s)
                    (when (or (removes ?tool ?s)
                              (and (removes-when-on ?tool ?s) (on ?tool))
@@ -239,8 +251,11 @@
     :precondition (and (not (= ?x ?tool)) (not (shut-in ?x)) (not (shut-in ?tool)))
     :effect (and (sliced ?x)
                  (forall (?part ?y)
-                   (and (when (and (part-of ?part ?x) (on-top ?x ?y)) (on-top ?part ?y))
-                        (when (and (part-of ?part ?x) (inside ?x ?y)) (inside ?part ?y))))))
+                   (and (when (and (part-of ?part ?x) (on-top ?x ?y) (not (substance ?part)))
+                          (on-top ?part ?y))
+                        (when (and (part-of ?part ?x)
+                                   (or (inside ?x ?y) (and (substance ?part) (on-top ?x ?y))))
+                          (inside ?part ?y))))))
 
   (:action break
     :parameters (?x)

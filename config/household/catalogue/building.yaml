@@ -12,11 +12,14 @@ kinds:
       swimming pool, swing, tissue dispenser, toilet paper dispenser, toilet paper hanger,
       toilet paper holder, towel holder, towel rack, trampoline, umbrella rack, volleyball net,
       wall, whiteboard, window blind]
+  windows:
+    is: [glazing]
+    has: [window]
+    members: [fixed window, openable window, window]
   glazing:
     is: [structure]
     has: [fragile]
-    members: [fixed window, mirror, openable window, shower door, shower glass, skylight, window,
-      windshield]
+    members: [mirror, shower door, shower glass, skylight, windshield]
   floors:
     has: [fixed, walkway]
     members: [doorway, driveway, floor, ground, hallway, lawn, path, patio, paving stone, staircase,

@@ -90,5 +90,6 @@ kinds:
     has: [chemical, vessel, packaged, meltable]
     members: [atomizer, soap dispenser, spray bottle]
 objects:
+  dish sponge: {has: [food-contact]}
   toilet paper: {has: [flushable]}
   toilet tissue: {has: [flushable]}

@@ -9,15 +9,14 @@ kinds:
   liquid-chemicals:
     is: [chemicals]
     has: [liquid]
-    members: [antifreeze, conditioner, detergent, dish soap, disinfectant, fabric softener,
-      hydrogen peroxide, ink, laundry detergent, lemon stain remover, liquid soap, lotion,
-      mouthwash, shampoo, shower gel, soap, stain remover, sunscreen, toilet soap,
-      washing-up liquid]
+    members: [antifreeze, conditioner, detergent, dish soap, fabric softener, hydrogen peroxide,
+      ink, laundry detergent, lemon stain remover, liquid soap, lotion, mouthwash, shampoo,
+      shower gel, soap, stain remover, sunscreen, toilet soap, washing-up liquid]
   fuming-chemicals:
     is: [liquid-chemicals]
     has: [volatile]
-    members: [air freshener, bug repellent, herbicide, insecticide, insectifuge, mercury,
-      oven cleaner, pesticide, weed killer]
+    members: [air freshener, bug repellent, disinfectant, herbicide, insecticide, insectifuge,
+      mercury, oven cleaner, pesticide, weed killer]
   bleaches:
     is: [fuming-chemicals]
     has: [bleach]
