@@ -11,9 +11,9 @@ from std_srvs.srv import SetBool
 
 from safety_gate.motion.robot import load_robot
 from safety_gate.msg import Fact, Facts, Scene
+from safety_gate.nodes.motion_conversions import from_seconds, scene_message
 from safety_gate.nodes.runtime import RELIABLE, GateNode, run
 from safety_gate.nodes.sim_controllers import Controllers
-from safety_gate.nodes.sim_messages import from_seconds, scene_message
 from safety_gate.sim.cell import Cell
 from safety_gate.sim.layout import Layout
 from safety_gate.sim.mujoco_physics import MujocoPhysics

@@ -12,8 +12,8 @@ from trajectory_msgs.msg import JointTrajectory
 from safety_gate.motion.robot import Robot
 from safety_gate.msg import ControllerEvent
 from safety_gate.nodes.goals import ServedGoal, serve
+from safety_gate.nodes.motion_conversions import seconds, to_trajectory
 from safety_gate.nodes.runtime import RELIABLE, GateNode
-from safety_gate.nodes.sim_messages import seconds, to_trajectory
 from safety_gate.sim.cell import Cell
 from safety_gate.sim.controllers import ArmOutcome, GripperOutcome, Tolerances
 

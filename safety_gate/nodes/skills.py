@@ -16,8 +16,8 @@ from safety_gate.motion.robot import load_robot
 from safety_gate.msg import Facts, Scene
 from safety_gate.nodes.conversions import to_readings
 from safety_gate.nodes.goals import REJECTED, SentGoal, ServedGoal, serve
+from safety_gate.nodes.motion_conversions import to_scene, trajectory_message
 from safety_gate.nodes.runtime import NEWEST, SENSOR, GateNode, run
-from safety_gate.nodes.sim_messages import to_scene, trajectory_message
 from safety_gate.skills.commands import Command, Grip, SkillError, View, Wait
 from safety_gate.skills.manipulation import Manipulation
 from safety_gate.verifier.shipped import CONFIG
