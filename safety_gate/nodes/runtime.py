@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future as ThreadFuture
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import rclpy
@@ -18,6 +19,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
+from safety_gate.arbiter.timing import Timing
 from safety_gate.msg import Heartbeat
 from safety_gate.pddl.errors import InputError
 
@@ -69,6 +71,17 @@ class GateNode(Node):  # type: ignore[misc]
         setting: Setting = value
         return setting
 
+    def declare_timing(self, name: str) -> float:
+        field = next(field for field in fields(Timing) if field.name == name)
+        default: float = getattr(Timing(), name)
+        return self.declare(name, default, field.metadata["description"], field.metadata["bounds"])
+
+    def cell_path(self) -> str:
+        path = self.declare("cell", "", "The cell file: robot, domain, rules, sensors and skills.")
+        if not path:
+            raise InputError("the parameter cell is empty. Give it the path of a cell file.")
+        return path
+
     def every(self, seconds: float, callback: Callable[[], object]) -> Any:
         """A timer that a frozen or jumping /clock cannot disturb."""
         return self.create_timer(seconds, callback, clock=self._steady)
@@ -105,6 +118,9 @@ class GateNode(Node):  # type: ignore[misc]
     def wound_down(self) -> bool:
         return True
 
+    def close(self) -> None:
+        """Called last, after an exception too."""
+
     def _run_queued(self) -> None:
         for _ in range(len(self._queued)):
             self._queued.popleft()()
@@ -126,12 +142,15 @@ def run(make_node: Callable[[], GateNode]) -> int:
     node.every(0.25, lambda: None)  # Python runs signal handlers only between callbacks.
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    while not signals:
-        executor.spin_once()
-    node.wind_down()
-    deadline = time.monotonic() + WIND_DOWN_SECONDS
-    while not node.wound_down() and time.monotonic() < deadline:
-        executor.spin_once()
+    try:
+        while not signals:
+            executor.spin_once()
+        node.wind_down()
+        deadline = time.monotonic() + WIND_DOWN_SECONDS
+        while not node.wound_down() and time.monotonic() < deadline:
+            executor.spin_once()
+    finally:
+        node.close()
     node.destroy_node()
     rclpy.shutdown()
     return 0

@@ -19,6 +19,8 @@ class Question:
     goal: str = ""
     proposed: tuple[Mapping[str, str], ...] = ()
     """A model's rules for this task."""
+    budget: float = 0.0
+    """For a search, in seconds."""
 
 
 @dataclass(frozen=True, slots=True)

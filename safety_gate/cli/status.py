@@ -1,0 +1,82 @@
+"""The gate's state for people and for programs."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from safety_gate.cli.story import finding_lines, plan_lines
+from safety_gate.nodes import conversions
+from safety_gate.verifier.verdict import Value, written
+
+
+def status_document(state: Any, world: Any) -> dict[str, Any]:
+    memory = conversions.to_situation(state.memory)
+    sensed = conversions.to_facts(world.facts) if world else {}
+    request = None
+    for waiting in state.request:
+        request = {
+            "id": waiting.id,
+            "seconds_left": waiting.seconds_left,
+            "plan": [
+                {"step": written(line.step), "change": line.change}
+                for line in conversions.to_lines(waiting.plan)
+            ],
+            "findings": [asdict(finding) for finding in conversions.to_findings(waiting.findings)],
+        }
+    return {
+        "cell": state.cell,
+        "phase": state.phase,
+        "stop": {"id": state.epoch, "reasons": state.stop_reasons} if state.stop_reasons else None,
+        "not_ready": state.not_ready,
+        "task": state.label,
+        "plan": [written(step) for step in conversions.to_steps(state.plan)],
+        "steps_done": state.steps_done,
+        "request": request,
+        "obligations": [asdict(obligation) for obligation in memory.obligations],
+        "make_safe_plan": [written(step) for step in conversions.to_steps(state.make_safe_plan)],
+        "assumed": {written(atom): value for atom, value in memory.facts.items()},
+        "sensed": {written(atom): value for atom, value in sensed.items() if value is not False},
+    }
+
+
+def status_lines(state: Any, world: Any) -> Iterator[str]:
+    status = status_document(state, world)
+    yield f"{state.cell}: {state.phase.upper()}"
+    for reason in state.stop_reasons:
+        yield f"Stopped: {reason}"
+    if state.stop_reasons:
+        yield f"  An operator releases it with `safety-gate reset {state.epoch}`."
+    for reason in state.not_ready:
+        yield f"Not ready: {reason}"
+    if state.plan or state.label:
+        yield f"Task: {state.label}"
+    if state.request:
+        yield from request_lines(state.request[0])
+    else:
+        for index, step in enumerate(status["plan"]):
+            mark = (
+                "done" if index < state.steps_done else "now" if index == state.steps_done else ""
+            )
+            yield f"  {mark:>4} {index + 1}. {step}"
+    for owed in status["obligations"]:
+        left = owed["seconds_left"]
+        when = "" if left is None else f", {abs(left):.0f} s {'overdue' if left < 0 else 'left'}"
+        yield f"Owed: {' '.join((owed['rule'], *owed['objects']))}{when}: {owed['reason']}"
+    if status["make_safe_plan"]:
+        yield f"  `safety-gate make-safe` runs: {' '.join(status['make_safe_plan'])}"
+    for source in ("sensed", "assumed"):
+        if status[source]:
+            facts = (_fact(atom, value) for atom, value in sorted(status[source].items()))
+            yield f"{source.capitalize()}: {', '.join(facts)}"
+
+
+def request_lines(request: Any) -> Iterator[str]:
+    yield f"Request {request.id} expires in {request.seconds_left:.0f} s:"
+    yield from plan_lines(conversions.to_lines(request.plan))
+    yield from finding_lines(conversions.to_findings(request.findings))
+
+
+def _fact(atom: str, value: Value) -> str:
+    if isinstance(value, bool):
+        return atom if value else f"not {atom}"
+    return f"{atom} UNKNOWN" if value is None else f"{atom} = {value:g}"

@@ -1,0 +1,264 @@
+"""The arbiter's node. It turns messages into events and carries out commands; it decides nothing."""
+
+import math
+import os
+import re
+import secrets
+import time
+from collections import deque
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, assert_never
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+
+from safety_gate.action import ExecutePlan, PerformStep
+from safety_gate.arbiter import commands, events, machine, motions
+from safety_gate.arbiter.cell import load_cell_file
+from safety_gate.arbiter.grounds import load_grounds
+from safety_gate.arbiter.journal import Journal
+from safety_gate.arbiter.keys import default_operators, load_operators
+from safety_gate.arbiter.settings import Settings
+from safety_gate.arbiter.timing import Timing
+from safety_gate.arbiter.turn import Turn
+from safety_gate.motion.robot import Robot
+from safety_gate.msg import FailureScore, Heartbeat, World
+from safety_gate.nodes import conversions
+from safety_gate.nodes.bulletin import Bulletin
+from safety_gate.nodes.goals import REJECTED, SentGoal, ServedGoal, serve
+from safety_gate.nodes.motion_conversions import seconds
+from safety_gate.nodes.narration import Narrator
+from safety_gate.nodes.relay import Relay
+from safety_gate.nodes.requests import Requester
+from safety_gate.nodes.runtime import LATCHED, NEWEST, RELIABLE, SENSOR, GateNode, run
+from safety_gate.srv import Command, Review
+from safety_gate.verifier.questions import Unanswered
+
+TICK_PERIOD = 0.025
+
+
+class ArbiterNode(GateNode):
+    def __init__(self) -> None:
+        super().__init__("arbiter")
+        cell = load_cell_file(self.cell_path())
+        robot, grounds = cell.load_robot(), load_grounds(cell)
+        self._joints, self._grounds = robot.joints, grounds.digest()
+        self._settings = Settings(
+            cell=cell.name,
+            run=secrets.token_hex(16),
+            actions=cell.actions,
+            operators=self._load_operators(),
+            max_fact_age=max(cell.sensed.values(), default=0.0),
+            joint_states_topic=self.resolve_topic_name("joint_states"),
+            timing=Timing(**{f.name: self.declare_timing(f.name) for f in fields(Timing)}),
+        )
+        self._bulletin = Bulletin(self)
+        self._journal = Journal(
+            self._state_folder(),
+            report=lambda event: self.soon(lambda: self._feed(event)),
+            on_head=lambda records, head: self.soon(lambda: self._bulletin.head(records, head)),
+        )
+        self._state = machine.initial(self._journal.memory)
+        self._events: deque[events.Event] = deque()
+        self._reply = commands.Reply(False, "")
+        self._world = ""
+        self._narrators: dict[str, Narrator] = {}
+        self._steps: dict[int, SentGoal] = {}
+        self._connect(robot)
+
+        start = {
+            "run": self._settings.run,
+            "cell": cell.name,
+            "grounds": grounds.model_dump(mode="json"),
+        }
+        operators = {key.hex(): name for key, name in self._settings.operators.items()}
+        details = {**start, "operators": operators, "timing": self._settings.timing}
+        self._journal.put(commands.Record("start", details))
+        if self._journal.resumed:
+            self._feed(events.Stop("the arbiter was restarted"))
+
+    def _load_operators(self) -> dict[bytes, str]:
+        given = self.declare(
+            "operators", "", "The operators' public keys; empty: keygen's default."
+        )
+        if given or default_operators().exists():
+            return load_operators(Path(given) if given else default_operators())
+        self.get_logger().warning("No operator can approve or reset: run `safety-gate keygen`.")
+        return {}
+
+    def _state_folder(self) -> Path:
+        given = self.declare("state_dir", "", "Where the audit log and open obligations are kept.")
+        home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
+        name = re.sub(r"[^\w-]", ".", f"{self._settings.cell}{self.get_namespace().rstrip('/')}")
+        folder = Path(given).expanduser() if given else Path(home, "safety_gate", f"cell-{name}")
+        self.get_logger().info(f"The audit log and the open obligations are in {folder}.")
+        return folder
+
+    def _connect(self, robot: Robot) -> None:
+        skills = sorted({bounds.skill for bounds in self._settings.actions.values()})
+        self.create_subscription(String, "stop", self._on_stop, RELIABLE)
+        self.create_subscription(FailureScore, "monitor/score", self._on_score, RELIABLE)
+        self.create_subscription(JointState, "joint_states", self._on_joints, SENSOR)
+        self.create_subscription(World, "verifier/world", self._on_world, LATCHED)
+        self.create_subscription(Heartbeat, "heartbeats", self._on_heartbeat, SENSOR)
+        self.create_service(Command, "arbiter/command", self._on_command)
+        serve(self, ExecutePlan, "arbiter/execute_plan", self._on_plan)
+        self._beats = self.create_publisher(Heartbeat, "arbiter/heartbeat", NEWEST)
+        self._verifier = Requester(self, Review, "verifier/review")
+        self._skills = {s: ActionClient(self, PerformStep, f"skills/{s}/perform") for s in skills}
+        self._relay = Relay(
+            self,
+            robot,
+            skills,
+            lambda skill, device: not motions.refusal(self._settings, self._state, skill, device),
+            self._feed,
+        )
+        self.every(TICK_PERIOD, self._on_tick)
+
+    def wind_down(self) -> None:
+        self._feed(events.Stop("the arbiter is shutting down"))
+
+    def wound_down(self) -> bool:
+        return not self._state.motions
+
+    def close(self) -> None:
+        self._relay.brake.pull()  # Also after a crash, ahead of the watchdog.
+        self._journal.close(timeout=2.0)
+
+    # Messages to events
+
+    def _on_tick(self) -> None:
+        self._feed(events.Tick())
+        self._bulletin.update(Turn(self._settings, self._state, time.monotonic()))
+
+    def _on_stop(self, message: Any) -> None:
+        self._feed(events.Stop(message.data or "someone asked for a stop"))
+
+    def _on_score(self, message: Any) -> None:
+        if message.alarm:
+            self._feed(events.Stop(f"the monitor raised an alarm: {message.alarm}"))
+
+    def _on_joints(self, message: Any) -> None:
+        given = dict(zip(message.name, message.position, strict=False))
+        # A gripper's driver or another robot may share the topic.
+        if not given.keys().isdisjoint(self._joints):
+            positions = tuple(given.get(joint, math.nan) for joint in self._joints)
+            self._feed(events.Joints(positions, seconds(message.header.stamp)))
+
+    def _on_world(self, message: Any) -> None:
+        self._world = message.id
+        self._feed(events.Sensed(conversions.to_facts(message.facts)))
+        self._on_heartbeat(Heartbeat(source="verifier", run=message.id))
+
+    def _on_heartbeat(self, beat: Any) -> None:
+        # A source counts as alive only if we can reach it, and hold the world that it holds.
+        if beat.source == "verifier" and not (
+            beat.run == self._world and self._verifier.connected()
+        ):
+            return
+        if beat.source == "motion checker" and not self._relay.checker.connected():
+            return
+        self._feed(events.Heard(beat.source, beat.run, beat.trip))
+
+    def _on_command(self, request: Any, response: Any) -> Any:
+        order = conversions.to_order(request)
+        self._feed(events.Signed(order, bytes(request.public_key), bytes(request.signature)))
+        response.accepted, response.reason = self._reply.accepted, self._reply.reason
+        return response
+
+    def _on_plan(self, goal: ServedGoal) -> None:
+        task, plan = secrets.token_hex(6), goal.request
+        self._narrators[task] = Narrator(ExecutePlan, goal)
+        goal.on_cancel = lambda: self._feed(events.Withdrawn(task))
+        steps, proposed = conversions.to_steps(plan.steps), conversions.to_proposed(plan.proposed)
+        self._feed(
+            events.Submitted(
+                task, steps, plan.goal, plan.label, plan.epoch, proposed, plan.make_safe
+            )
+        )
+
+    def _feed(self, event: events.Event) -> None:
+        """An event that a command causes waits until that turn's other commands are done."""
+        self._events.append(event)
+        if len(self._events) > 1:
+            return
+        while self._events:
+            now = time.monotonic()
+            self._state, decided = machine.advance(
+                self._settings, self._state, self._events[0], now
+            )
+            for command in decided:
+                self._carry_out(command)
+            self._events.popleft()
+
+    # Commands to messages
+
+    def _carry_out(self, command: commands.Command) -> None:
+        match command:
+            case commands.CancelAll():
+                self._relay.brake.pull()
+            case commands.Beat():
+                run_id, trip = self._settings.run, command.cleared_trip
+                self._beats.publish(Heartbeat(source="arbiter", run=run_id, trip=trip))
+            case commands.Record() | commands.Save() | commands.Sync():
+                self._journal.put(command)
+                if isinstance(command, commands.Record) and command.kind == "stop":
+                    self.get_logger().warning(f"Stopped: {command.details['reason']!a}")
+            case commands.Ask():
+                self._ask(command)
+            case commands.StartStep():
+                self._start_step(command)
+            case commands.CancelStep():
+                if sent := self._steps.pop(command.id, None):
+                    sent.cancel()
+            case commands.CheckMotion():
+                self._relay.check(command, self._state.anchor)
+            case commands.Forward():
+                self._relay.forward(command)
+            case commands.CancelMotion():
+                self._relay.cancel(command.motion)
+            case commands.EndMotion():
+                self._relay.end(command)
+            case commands.Tell():
+                if narrator := self._narrators.get(command.task):
+                    narrator.tell(command.note)
+            case commands.EndTask():
+                if narrator := self._narrators.pop(command.task, None):
+                    narrator.end(command.outcome, command.reason, command.findings)
+            case commands.Reply():
+                self._reply = command
+            case _:
+                assert_never(command)
+
+    def _ask(self, command: commands.Ask) -> None:
+        def answered(response: Any) -> None:
+            answer = conversions.to_answer(response)
+            if response.rulebook != self._grounds:
+                answer = Unanswered("the verifier and the arbiter loaded different cell files")
+            self._feed(events.Answered(command.query, answer))
+
+        request = Review.Request(question=conversions.question_message(command.question))
+        self._verifier.call(request, answered)
+
+    def _start_step(self, command: commands.StartStep) -> None:
+        def ended(status: int, result: Any) -> None:
+            self._steps.pop(command.id, None)
+            message = "its skill rejected it" if status == REJECTED else result.message
+            self._feed(
+                events.SkillEnded(command.id, status == GoalStatus.STATUS_SUCCEEDED, message)
+            )
+
+        client = self._skills[command.skill]
+        if client.server_is_ready():
+            goal = PerformStep.Goal(step=conversions.step_message(command.step))
+            self._steps[command.id] = SentGoal(self, client, goal, ended)
+        else:
+            missing = f"nobody serves skills/{command.skill}/perform"
+            self._feed(events.SkillEnded(command.id, False, missing))
+
+
+def main() -> int:
+    return run(ArbiterNode)

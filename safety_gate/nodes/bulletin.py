@@ -1,0 +1,77 @@
+"""What the arbiter publishes about itself: its state, the alarm, and the audit log's head."""
+
+from typing import Any
+
+from safety_gate.arbiter import deadlines, sources
+from safety_gate.arbiter.turn import Turn
+from safety_gate.msg import Alarm, AuditHead, GateState, Request
+from safety_gate.nodes import conversions
+from safety_gate.nodes.runtime import LATCHED, GateNode
+from safety_gate.verifier.verdict import Situation
+
+REPEAT_SECONDS = 0.5
+
+
+class Bulletin:
+    def __init__(self, node: GateNode) -> None:
+        self._states = node.create_publisher(GateState, "arbiter/state", LATCHED)
+        self._alarms = node.create_publisher(Alarm, "arbiter/alarm", LATCHED)
+        self._heads = node.create_publisher(AuditHead, "arbiter/audit_head", LATCHED)
+        self._shown: object = None
+        self._shown_at = 0.0
+
+    def update(self, turn: Turn) -> None:
+        """Publish on a change, and now and then so that a watcher can tell that we are alive."""
+        state, phase = turn.state, _phase(turn)
+        silent, alarm = sources.silent(turn), deadlines.alarm(turn)
+        shown = (phase, state.stops, state.task, state.memory_id, state.safe_plan, silent, alarm)
+        if shown == self._shown and turn.now - self._shown_at < REPEAT_SECONDS:
+            return
+        self._shown, self._shown_at = shown, turn.now
+        self._alarms.publish(Alarm(raised=bool(alarm), reason=alarm))
+        self._states.publish(_state_message(turn, phase, silent))
+
+    def head(self, records: int, digest: str) -> None:
+        self._heads.publish(AuditHead(records=records, hash=digest))
+
+
+def _phase(turn: Turn) -> str:
+    state = turn.state
+    if state.stop_reasons:
+        return "stopped"
+    if state.task is None:
+        return "idle"
+    if state.task.request:
+        return "waiting"
+    return "running" if state.running and state.running.begun else "verifying"
+
+
+def _state_message(turn: Turn, phase: str, silent: list[str]) -> Any:
+    state, task, memory = turn.state, turn.state.task, turn.memory_if_stopped()
+    owed = tuple(debt.at(turn.now) for debt in memory.debts)
+    message = GateState(
+        cell=turn.settings.cell,
+        run=turn.settings.run,
+        epoch=turn.epoch,
+        phase=phase,
+        stop_reasons=state.stop_reasons,
+        not_ready=silent,
+        memory=conversions.situation_message(Situation(memory.facts, owed)),
+        memory_id=str(state.memory_id),
+    )
+    if task is None:
+        message.make_safe_plan = conversions.step_messages(state.safe_plan)
+        return message
+    message.label, message.steps_done = task.label, task.done
+    message.plan = conversions.step_messages(task.steps)
+    if request := task.request:
+        message.request = [
+            Request(
+                id=request.id,
+                serial=request.serial,
+                plan=conversions.line_messages(request.plan),
+                findings=conversions.finding_messages(request.findings),
+                seconds_left=request.expires - turn.now,
+            )
+        ]
+    return message

@@ -1,0 +1,87 @@
+"""The verifier's node: it tracks the sensed world, and answers the arbiter's questions."""
+
+import secrets
+import threading
+import time
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.task import Future
+
+from safety_gate.arbiter.cell import load_cell_file
+from safety_gate.arbiter.grounds import load_grounds, load_reviewer
+from safety_gate.msg import Facts, Heartbeat, World
+from safety_gate.nodes import conversions
+from safety_gate.nodes.motion_conversions import seconds
+from safety_gate.nodes.runtime import HEARTBEAT_PERIOD, LATCHED, SENSOR, GateNode, run
+from safety_gate.srv import Review
+from safety_gate.verifier.questions import Answer, Question
+from safety_gate.verifier.senses import Senses
+from safety_gate.verifier.verdict import Atom, Value
+
+# Deep enough that a fast sensor does not push out a slow one's message.
+FACTS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class VerifierNode(GateNode):
+    def __init__(self) -> None:
+        super().__init__("verifier")
+        cell = load_cell_file(self.cell_path())
+        grounds = load_grounds(cell)
+        self._digest, self._reviewer = grounds.digest(), load_reviewer(cell, grounds)
+        self._senses = Senses(self._reviewer.verifier.problem, cell.sensed)
+        self._published: dict[Atom, Value] | None = None
+        self._world_id = ""
+        self._searching = threading.Lock()
+
+        self._worlds = self.create_publisher(World, "verifier/world", LATCHED)
+        self._beats = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
+        self.create_subscription(Facts, "facts", self._on_facts, FACTS)
+        group = ReentrantCallbackGroup()  # A check must not queue behind a search.
+        self.create_service(Review, "verifier/review", self._on_review, callback_group=group)
+        self.every(HEARTBEAT_PERIOD / 2, self._on_tick)
+
+    def _on_facts(self, message: Any) -> None:
+        stamp = seconds(message.header.stamp)
+        age = self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else 0.0
+        complete = [name.lower() for name in message.complete]
+        readings = conversions.to_readings(message.facts)
+        if complaints := self._senses.report(complete, readings, stamp, age, time.monotonic()):
+            # Before the first /clock message, every stamp is in the future.
+            self.get_logger().warning(
+                f"Facts that do not count: {complaints[0]!a}",
+                throttle_duration_sec=10,
+                skip_first=True,
+            )
+        self._publish_changes()
+
+    def _on_tick(self) -> None:
+        self._publish_changes()
+        self._beats.publish(Heartbeat(source="verifier", run=self._world_id))
+
+    def _publish_changes(self) -> None:
+        facts = self._senses.facts(time.monotonic())
+        if facts != self._published:
+            self._published, self._world_id = facts, secrets.token_hex(8)
+            self._worlds.publish(World(id=self._world_id, facts=conversions.fact_messages(facts)))
+
+    async def _on_review(self, request: Any, _response: Any) -> Any:
+        question = conversions.to_question(request.question)
+        if question.kind == "check":
+            answer = self._reviewer.answer(question)
+        else:
+            found = Future()
+            self.in_thread(lambda: self._search(question), lambda r: found.set_result(r.result()))
+            answer = await found
+        response = conversions.answer_message(answer)
+        response.rulebook = self._digest
+        return response
+
+    def _search(self, question: Question) -> Answer:
+        with self._searching:
+            return self._reviewer.answer(question)
+
+
+def main() -> int:
+    return run(VerifierNode)
