@@ -35,6 +35,7 @@ def configure_monitor(parser: argparse.ArgumentParser) -> None:
         default=ALPHA,
         help="the share of successful episodes that may raise an alarm (default: %(default)s)",
     )
+    add("--detector", choices=["safe-mlp"], default="safe-mlp", help="the kind of detector")
     add("--epochs", type=int, default=EPOCHS, help="passes over the data (default: %(default)s)")
     add("--seed", type=int, default=0, help="fixes the split and the first weights (default: 0)")
     command.set_defaults(run=_train)
