@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Kind = Literal["refused", "bad-reply", "unreachable", "timed-out", "no-plan"]
+Kind = Literal["refused", "bad-reply", "unreachable", "timed-out", "bad-task", "no-plan"]
 
 
 class PlannerError(Exception):
