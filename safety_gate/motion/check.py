@@ -39,6 +39,8 @@ class MotionCheck:
 
     def gripper(self, position: float, effort: float) -> str:
         gripper = self._robot.gripper
+        if gripper is None:
+            return "this robot has no gripper"
         low, high = sorted((gripper.open, gripper.closed))
         if not low - _ROUNDING <= position <= high + _ROUNDING:
             return f"the gripper position {position} is not from {low} to {high}"

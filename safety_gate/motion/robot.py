@@ -3,19 +3,21 @@
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from xml.etree import ElementTree
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PrivateAttr, model_validator
 
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import read_text, suggestion
 
-_PACKAGE = "package://"
+DEFAULT_ACCELERATION = 2.0  # rad/s² or m/s²
+_PACKAGE, _TOPIC = "package://", "topic://"
 
 
 class _Strict(BaseModel):
@@ -23,15 +25,43 @@ class _Strict(BaseModel):
 
 
 class Gripper(_Strict):
-    """Positions are in the units of the gripper action's `position`."""
+    """`open` and `closed` are in the units of the gripper action's position."""
 
+    type: Literal["gripper_command", "parallel"] = "gripper_command"
+    """The action: control_msgs' GripperCommand or ParallelGripperCommand."""
+    joint: str | None = None
+    """The joint that a parallel gripper's goal names. Its state is in the action's units."""
     open: float
     closed: float
+    stroke: float | None = Field(default=None, gt=0)
+    """The gap between the open fingers, m. Without it, the action's position is the gap."""
     max_effort: float = Field(gt=0)
     joints: tuple[str, ...] = ()
-    """The fingers' joints in the URDF. Their positions add up to the gap."""
+    """Sliding fingers' joints in the URDF. Their positions add up to the gap."""
     fingertips: float = Field(default=0.0, ge=0)
     """How far the fingers reach beyond the tool frame, m."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.type == "parallel" and not self.joint:
+            raise ValueError("a parallel gripper needs joint, the name that its goals carry")
+        if self.open == self.closed:
+            raise ValueError("open and closed must differ")
+        if self.open < self.closed and self.stroke is None:
+            raise ValueError("this position is no gap, so give stroke: the open gap in metres")
+        return self
+
+    def gap(self, position: float) -> float:
+        """The distance between the fingers, m, at this position of the action."""
+        if self.stroke is None:
+            return position
+        return self.stroke * (position - self.closed) / (self.open - self.closed)
+
+    def measured_gap(self, positions: Mapping[str, float]) -> float | None:
+        """From joint states by name, if they include the gripper's."""
+        if self.joints and positions.keys() >= set(self.joints):
+            return sum(positions[joint] for joint in self.joints)
+        return self.gap(positions[self.joint]) if self.joint in positions else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,27 +77,85 @@ class Robot(_Strict):
     version: Literal[1]
     joints: tuple[str, ...] = Field(min_length=1)
     arm_action: str = Field(min_length=1)
-    gripper_action: str = Field(min_length=1)
-    gripper: Gripper
+    command_topic: str = ""
+    """The controller's own trajectory input. By default, `joint_trajectory` beside `arm_action`."""
+    gripper_action: str | None = Field(default=None, min_length=1)
+    gripper: Gripper | None = None
     urdf: str
+    """A URDF or xacro file, or `topic://NAME`."""
+    srdf: str | None = None
+    """Likewise. It lists the pairs of links that need no check against each other."""
+    xacro_arguments: dict[str, str] = {}
     tool_frame: str
     """The link between the fingertips: z points out of the hand, and the fingers move along y."""
     home: tuple[float, ...]
+    accelerations: tuple[PositiveFloat, ...] = ()
+    """Each joint's limit, rad/s² or m/s², since a URDF has none."""
+    _received: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        defaults: dict[str, object] = {}
+        if isinstance(action := given.get("arm_action"), str):
+            defaults["command_topic"] = "".join(action.rpartition("/")[:2]) + "joint_trajectory"
+        if isinstance(joints := given.get("joints"), list | tuple):
+            defaults["accelerations"] = [DEFAULT_ACCELERATION] * len(joints)
+        return defaults | given
 
     @model_validator(mode="after")
-    def _one_home_position_for_each_joint(self) -> Self:
+    def _parts_agree(self) -> Self:
         if len(set(self.joints)) != len(self.joints):
             raise ValueError("joints names a joint twice")
         if len(self.home) != len(self.joints):
             raise ValueError(f"home has {len(self.home)} positions for {len(self.joints)} joints")
+        if len(self.accelerations) != len(self.joints):
+            raise ValueError(f"accelerations needs one limit for each of {len(self.joints)} joints")
+        if (self.gripper is None) != (self.gripper_action is None):
+            raise ValueError("give both gripper and gripper_action, or neither")
         return self
+
+    @property
+    def actions(self) -> list[str]:
+        """The controllers' actions: the arm's, then the gripper's if there is one."""
+        return [name for name in (self.arm_action, self.gripper_action) if name]
+
+    @property
+    def topics(self) -> list[str]:
+        """The topics whose std_msgs/String `having` must be given before the URDF can be read."""
+        sources = (self.urdf, self.srdf or "")
+        return [source.removeprefix(_TOPIC) for source in sources if source.startswith(_TOPIC)]
+
+    def having(self, texts: Mapping[str, str]) -> Self:
+        """A copy that knows what arrived on its `topics`."""
+        robot = self.model_copy()
+        robot._received = {_TOPIC + topic: text for topic, text in texts.items()}
+        return robot
 
     def description(self) -> ElementTree.Element:
         """The parsed URDF."""
+        return self._parsed(self.urdf)
+
+    def unchecked_pairs(self) -> set[frozenset[str]]:
+        """The pairs of links whose collisions the SRDF disables."""
+        entries = self._parsed(self.srdf).findall("disable_collisions") if self.srdf else []
+        return {frozenset((entry.get("link1", ""), entry.get("link2", ""))) for entry in entries}
+
+    def _parsed(self, source: str) -> ElementTree.Element:
+        if source.startswith(_TOPIC):
+            if source not in self._received:
+                raise InputError("nothing has arrived on this topic.", source)
+            text = self._received[source]
+        else:
+            path = locate(source, Path(source)) if source.startswith(_PACKAGE) else Path(source)
+            is_xacro = path.suffix == ".xacro"
+            text = _expanded(path, self.xacro_arguments) if is_xacro else read_text(path)
         try:
-            return ElementTree.fromstring(read_text(self.urdf))
+            return ElementTree.fromstring(text)
         except ElementTree.ParseError as error:
-            raise InputError(f"this is not valid XML: {error}.", self.urdf) from None
+            raise InputError(f"this is not valid XML: {error}.", source) from None
 
     def root_link(self) -> str:
         """The name of the base's frame."""
@@ -87,9 +175,30 @@ class Robot(_Strict):
 
 
 def load_robot(path: str | PathLike[str], load_yaml: Callable[[Path, type[Robot]], Robot]) -> Robot:
-    """Read a profile with the caller's YAML reader. Its `urdf` becomes an absolute path."""
+    """Read a profile with the caller's YAML reader. The URDF is not needed until it is used."""
     robot = load_yaml(Path(path), Robot)
-    return robot.model_copy(update={"urdf": str(locate(robot.urdf, Path(path)))})
+    sources = {"urdf": robot.urdf, "srdf": robot.srdf}
+    found = {key: _absolute(source, Path(path)) for key, source in sources.items() if source}
+    return robot.model_copy(update=found)
+
+
+def _absolute(source: str, profile: Path) -> str:
+    with suppress(InputError):
+        return str(locate(source, profile))
+    if source.startswith((_PACKAGE, _TOPIC)):
+        return source
+    return str(profile.absolute().parent / source.removeprefix("file://"))
+
+
+def _expanded(path: Path, arguments: dict[str, str]) -> str:
+    try:
+        import xacro
+    except ImportError:
+        raise InputError("reading this needs the package xacro. Install it.", str(path)) from None
+    try:
+        return str(xacro.process_file(str(path), mappings=dict(arguments)).toxml())
+    except Exception as error:  # xacro evaluates Python expressions, so it can raise anything
+        raise InputError(f"xacro cannot expand this: {error}", str(path)) from None
 
 
 def locate(reference: str, referrer: Path) -> Path:
