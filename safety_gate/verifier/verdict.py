@@ -16,6 +16,21 @@ Value = bool | float | None
 Decision = Literal["allow", "escalate", "veto"]
 Severity = Literal["warn", "escalate", "veto"]
 
+RESERVED_RULES = frozenset(
+    {
+        "unknown-action",
+        "no-skill",
+        "wrong-arity",
+        "unknown-object",
+        "wrong-type",
+        "precondition",
+        "effect",
+        "constraint",
+        "goal",
+    }
+)
+"""The ids of findings that make a plan infeasible."""
+
 
 def written(term: Atom | Step) -> str:
     """The PDDL spelling: "(pick cup)"."""
@@ -62,6 +77,8 @@ class Verdict:
     feasible: bool
     findings: tuple[Finding, ...] = ()
     repaired_plan: tuple[str, ...] | None = None
+    repair: "Repair | None" = None
+    """The search behind `repaired_plan`, if one was asked for and there was anything to repair."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +93,17 @@ class Repair:
     """Of `steps`, verified from scratch."""
     automatic: bool = False
     """It only reorders steps or adds mitigations, and keeps the given plan's other effects."""
+    cheapest: bool = False
+    """The search proved that no better plan exists."""
+
+
+@dataclass(frozen=True, slots=True)
+class Simulation:
+    """Where a plan ends."""
+
+    verdict: Verdict
+    facts: Mapping[Atom, Value]
+    """Every basic atom that is true, unknown or a number."""
 
 
 @dataclass(frozen=True, slots=True)
