@@ -1,6 +1,7 @@
 """The simulated cell in real time, behind the interfaces of a ros2_control robot."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -9,16 +10,17 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
-from safety_gate.motion.robot import load_robot
+from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.msg import Fact, Facts, Scene
 from safety_gate.nodes.motion_conversions import from_seconds, scene_message
 from safety_gate.nodes.runtime import RELIABLE, GateNode, run
 from safety_gate.nodes.sim_controllers import Controllers
+from safety_gate.sim import engines
 from safety_gate.sim.cell import Cell
 from safety_gate.sim.layout import Layout
-from safety_gate.sim.mujoco_physics import MujocoPhysics
 from safety_gate.sim.physics import PERIOD
 from safety_gate.sim.sensors import PREDICATES
+from safety_gate.sim.urdf import finger_joints
 from safety_gate.verifier.shipped import CONFIG
 from safety_gate.verifier.yaml_file import load_yaml
 
@@ -29,22 +31,30 @@ CATCH_UP = 5  # periods in one callback; on a slower host, simulated time falls 
 class SimNode(GateNode):
     def __init__(self) -> None:
         super().__init__("sim")
-        scene = self.declare("scene", str(CONFIG / "kitchen/scene.yaml"), "The cell's description")
-        profile = self.declare("robot", str(CONFIG / "robots/panda.yaml"), "The robot's profile")
-        layout, robot = load_yaml(scene, Layout), load_robot(profile, load_yaml)
-        self._cell = Cell(layout, robot, MujocoPhysics(layout, robot))
+        path = self.declare("cell", str(CONFIG / "kitchen/cell.yaml"), "The cell file.")
+        scene = self.declare("scene", str(Path(path).parent / "scene.yaml"), "What stands where.")
+        simulator = self.declare("simulator", engines.SIMULATORS[0], "The physics engine.")
+        view = self.declare("view", False, "Open the simulator's window.")
+        file = load_cell_file(path)
+        layout, robot = load_yaml(scene, Layout), file.load_robot()
+        self._cell = Cell(layout, robot, engines.start(simulator, layout, robot, view))
+        self._sensed = [predicate for predicate in PREDICATES if predicate in file.sensed]
         self._root = robot.root_link()
-        self._state = JointState(name=[*robot.joints, *robot.gripper.joints])
+        self._state = JointState(name=[*robot.joints, *finger_joints(robot)])
 
         self._joints = self.create_publisher(JointState, "joint_states", qos_profile_sensor_data)
         self._ticks = self.create_publisher(Clock, "/clock", RELIABLE)
         self._facts = self.create_publisher(Facts, "facts", RELIABLE)
         self._scene = self.create_publisher(Scene, "scene", RELIABLE)
         self._controllers = Controllers(self, robot, self._cell)
-        self.create_service(SetBool, "sim/person_near", self._call_person)
+        if layout.person:
+            self.create_service(SetBool, "sim/person_near", self._call_person)
         # Half a period off the timer's beat, so that its jitter never skips or doubles a tick.
         self._origin = time.monotonic() - self._cell.time - PERIOD / 2
         self.every(PERIOD, self._advance)
+
+    def close(self) -> None:
+        self._cell.physics.close()
 
     def _advance(self) -> None:
         cell, before = self._cell, self._cell.time
@@ -79,9 +89,9 @@ class SimNode(GateNode):
         self._joints.publish(state)
 
     def _publish_facts(self, stamp: Any) -> None:
-        atoms = sorted(self._cell.sensors.facts())
+        atoms = sorted(atom for atom in self._cell.sensors.facts() if atom[0] in self._sensed)
         facts = [Fact(predicate=predicate, objects=objects) for predicate, *objects in atoms]
-        message = Facts(complete=list(PREDICATES), facts=facts)
+        message = Facts(complete=self._sensed, facts=facts)
         message.header.stamp = stamp
         self._facts.publish(message)
 

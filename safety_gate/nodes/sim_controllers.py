@@ -1,21 +1,21 @@
 """A simulated cell's two controllers, on the interfaces that ros2_control gives them."""
 
-import posixpath
 import time
 from collections.abc import Callable
 from typing import Any
 
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64
 from trajectory_msgs.msg import JointTrajectory
 
-from safety_gate.motion.robot import Robot
+from safety_gate.motion.robot import Gripper, Robot
 from safety_gate.msg import ControllerEvent
 from safety_gate.nodes.goals import ServedGoal, serve
 from safety_gate.nodes.motion_conversions import seconds, to_trajectory
 from safety_gate.nodes.runtime import RELIABLE, GateNode
 from safety_gate.sim.cell import Cell
-from safety_gate.sim.controllers import ArmOutcome, GripperOutcome, Tolerances
+from safety_gate.sim.controllers import ArmOutcome, GripperController, GripperOutcome, Tolerances
 
 EVENTS = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -33,10 +33,12 @@ class Controllers:
         self._goals = 0
         self._arm_goal: ServedGoal | None = None
         self._events = node.create_publisher(ControllerEvent, "sim/controller_events", EVENTS)
-        serve(node, FollowJointTrajectory, robot.arm_action, self._follow, self._accept_arm)
-        serve(node, GripperCommand, robot.gripper_action, self._grip, self._accept_gripper)
-        topic = posixpath.join(posixpath.dirname(robot.arm_action), "joint_trajectory")
-        node.create_subscription(JointTrajectory, topic, self._command, RELIABLE)
+        arm = serve(node, FollowJointTrajectory, robot.arm_action, self._follow, self._accept_arm)
+        self._witness_cancels(arm, ControllerEvent.ARM)
+        if robot.gripper and robot.gripper_action and cell.gripper:
+            self._serve_gripper(robot.gripper_action, robot.gripper, cell.gripper)
+        node.create_subscription(JointTrajectory, robot.command_topic, self._command, RELIABLE)
+        node.create_subscription(Float64, "sim/speed_scaling", self._scale, RELIABLE)
 
     def give_feedback(self, stamp: Any) -> None:
         if self._arm_goal is None or self._arm_goal.finished.done():
@@ -55,10 +57,6 @@ class Controllers:
     def _accept_arm(self, request: Any) -> bool:
         self._witness(ControllerEvent.ARM, ControllerEvent.GOAL)
         return self._valid(request.trajectory)
-
-    def _accept_gripper(self, _request: Any) -> bool:
-        self._witness(ControllerEvent.GRIPPER, ControllerEvent.GOAL)
-        return True
 
     def _valid(self, message: Any) -> bool:
         reason = self._cell.arm.refusal(to_trajectory(message), seconds(message.header.stamp))
@@ -82,7 +80,7 @@ class Controllers:
             seconds(request.goal_time_tolerance),
         )
         self._arm_goal = goal
-        self._on_cancel(goal, ControllerEvent.ARM, arm.cancel, FollowJointTrajectory.Result)
+        _on_cancel(goal, arm.cancel, FollowJointTrajectory.Result)
         start = seconds(request.trajectory.header.stamp)
         arm.follow(to_trajectory(request.trajectory), ended, tolerances, start)
 
@@ -91,30 +89,51 @@ class Controllers:
         if self._valid(message):
             self._cell.arm.command(to_trajectory(message), seconds(message.header.stamp))
 
-    def _grip(self, goal: ServedGoal) -> None:
-        gripper = self._cell.gripper
+    def _scale(self, message: Any) -> None:
+        if 0 <= message.data <= 1:
+            self._cell.arm.scaling = message.data
+        else:
+            self._node.get_logger().error(f"Ignored the speed scaling {message.data}: use 0 to 1.")
 
-        def ended(outcome: GripperOutcome) -> None:
-            result = GripperCommand.Result(
-                position=gripper.gap,
-                effort=abs(float(self._cell.joints.efforts[-1])),
-                stalled=outcome.stalled,
-                reached_goal=outcome.reached_goal,
-            )
-            goal.finish(outcome.stalled or outcome.reached_goal, result)
+    def _serve_gripper(self, name: str, profile: Gripper, gripper: GripperController) -> None:
+        parallel = profile.type == "parallel"
+        action = ParallelGripperCommand if parallel else GripperCommand
 
-        self._on_cancel(goal, ControllerEvent.GRIPPER, gripper.cancel, GripperCommand.Result)
-        gripper.move(goal.request.command.position, goal.request.command.max_effort, ended)
+        def accept(request: Any) -> bool:
+            self._witness(ControllerEvent.GRIPPER, ControllerEvent.GOAL)
+            return not parallel or len(request.command.position) == 1
 
-    def _on_cancel(
-        self, goal: ServedGoal, controller: str, hold: Callable[[], None], result: Any
-    ) -> None:
-        def cancelled() -> None:
+        def grip(goal: ServedGoal) -> None:
+            def ended(outcome: GripperOutcome) -> None:
+                result = action.Result(stalled=outcome.stalled, reached_goal=outcome.reached_goal)
+                effort = abs(float(self._cell.joints.efforts[-1]))
+                if parallel:
+                    state = result.state
+                    state.name, state.position = [profile.joint], [gripper.position]
+                    state.effort = [effort]
+                else:
+                    result.position, result.effort = gripper.position, effort
+                goal.finish(outcome.stalled or outcome.reached_goal, result)
+
+            _on_cancel(goal, gripper.cancel, action.Result)
+            command = goal.request.command
+            if parallel:
+                gripper.move(command.position[0], next(iter(command.effort), 0.0), ended)
+            else:
+                gripper.move(command.position, command.max_effort, ended)
+
+        server = serve(self._node, action, name, grip, accept)
+        self._witness_cancels(server, ControllerEvent.GRIPPER)
+
+    def _witness_cancels(self, server: Any, controller: str) -> None:
+        # rclpy has no public hook for a cancel request that matches no goal.
+        answer = server._execute_cancel_request
+
+        def witnessed(request: Any) -> Any:
             self._witness(controller, ControllerEvent.CANCEL)
-            hold()
-            goal.finish(False, result())
+            return answer(request)
 
-        goal.on_cancel = cancelled
+        server._execute_cancel_request = witnessed
 
     def _witness(self, controller: str, kind: str) -> None:
         self._goals += kind == ControllerEvent.GOAL
@@ -123,3 +142,11 @@ class Controllers:
                 controller=controller, kind=kind, goals=self._goals, steady=time.monotonic()
             )
         )
+
+
+def _on_cancel(goal: ServedGoal, hold: Callable[[], None], result: Any) -> None:
+    def cancelled() -> None:
+        hold()
+        goal.finish(False, result())
+
+    goal.on_cancel = cancelled

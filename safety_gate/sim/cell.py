@@ -19,7 +19,7 @@ class Cell:
     def __init__(self, layout: Layout, robot: Robot, physics: Physics) -> None:
         self.physics = physics
         self.arm = ArmController(robot.joints, np.array(robot.home))
-        self.gripper = GripperController(robot.gripper)
+        self.gripper = GripperController(robot.gripper) if robot.gripper else None
         self.sensors = Sensors(layout, physics)
         self.joints = physics.joints()
         self.person_near = False
@@ -30,7 +30,7 @@ class Cell:
             [(limit.lower, limit.upper, limit.velocity) for limit in limits]
         ).T
         self._aim = np.array(robot.home)
-        self._away = self._person = layout.person.distance
+        self._away = self._person = layout.walk
         self._pace = 0.0
         for _ in range(_SETTLING):
             self.tick()
@@ -51,15 +51,15 @@ class Cell:
         self._aim = aim.clip(self._lower, self._upper)
         velocities = velocities.clip(-self._fastest, self._fastest) * np.isclose(aim, positions)
         gripper = self.gripper
-        self.physics.step(
-            Drive(self._aim, velocities, gripper.desired, gripper.effort, self._person)
-        )
+        gap, effort = (gripper.desired, gripper.effort) if gripper else (0.0, 0.0)
+        self.physics.step(Drive(self._aim, velocities, gap, effort, self._person))
         self.ticks += 1
 
         self.joints = joints = self.physics.joints()
         arm = len(self.arm.joints)
         self.arm.update(self.time, joints.positions[:arm], joints.velocities[:arm])
-        gripper.update(float(joints.positions[arm:].sum()), float(joints.velocities[arm:].sum()))
+        if gripper:
+            gripper.update(*(float(v[arm:].sum()) for v in (joints.positions, joints.velocities)))
         if self.ticks % _SENSE_EVERY == 0:
             self.sensors.update(_SENSE_EVERY * PERIOD)
 

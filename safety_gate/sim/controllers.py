@@ -43,7 +43,9 @@ class ArmController:
     def __init__(self, joints: Sequence[str], position: Array) -> None:
         self.joints = tuple(joints)
         self.measured = self.desired = position, np.zeros_like(position)
-        self._now = self._start = 0.0
+        self.scaling = 1.0
+        """The share of a trajectory's speed at which it is played, as by a pendant's slider."""
+        self._now = self._played = 0.0
         self._spline: Spline | None = None
         self._goal: Callable[[ArmOutcome], None] | None = None
         self._tolerate(Tolerances())
@@ -80,20 +82,22 @@ class ArmController:
         due = Trajectory(self.joints, times[first:] - delay, ordered.positions[first:], *rest)
         with np.errstate(all="ignore"):
             self._spline = Spline(due, *self.measured)
-        self._start = self._now + delay
+        self._played = -delay
 
     def cancel(self) -> None:
         self._goal = None
         self._hold(self.measured[0])
 
     def update(self, now: float, position: Array, velocity: Array) -> None:
+        self._played += (now - self._now) * self.scaling
         self._now, self.measured = now, (position, velocity)
         if self._spline is None:
             return
         with np.errstate(all="ignore"):
-            self.desired = self._spline.sample(now - self._start)
+            aim, speed = self._spline.sample(self._played)
+            self.desired = aim, speed * self.scaling
         error = np.abs(np.subtract(self.desired, self.measured))
-        late = now - self._start - self._spline.duration
+        late = self._played - self._spline.duration
         if late < 0:
             if np.any(error > self._path_limits):
                 self._hold(position)
@@ -135,15 +139,22 @@ class GripperOutcome:
 class GripperController:
     def __init__(self, gripper: Gripper) -> None:
         self._gripper = gripper
-        self.gap = self.desired = self._target = gripper.open
+        self._narrowest, self._widest = gripper.gap(gripper.closed), gripper.gap(gripper.open)
+        self.gap = self.desired = self._target = self._widest
         self.effort = gripper.max_effort
         self._still = 0.0
         self._goal: Callable[[GripperOutcome], None] | None = None
 
-    def move(self, gap: float, effort: float, goal: Callable[[GripperOutcome], None]) -> None:
+    @property
+    def position(self) -> float:
+        """The gap in the units of the action."""
+        opened = (self.gap - self._narrowest) / (self._widest - self._narrowest)
+        return self._gripper.closed + opened * (self._gripper.open - self._gripper.closed)
+
+    def move(self, position: float, effort: float, goal: Callable[[GripperOutcome], None]) -> None:
         """An `effort` of zero means the gripper's greatest."""
         self._finish(GripperOutcome())
-        self._goal, self._target, self._still = goal, gap, 0.0
+        self._goal, self._target, self._still = goal, self._gripper.gap(position), 0.0
         greatest = self._gripper.max_effort
         self.effort = min(effort, greatest) if effort > 0 else greatest
 
@@ -156,7 +167,7 @@ class GripperController:
         if self._target > gap:  # letting go starts from the thing's width
             self.desired = max(self.desired, gap)
         if np.isfinite(self._target):
-            reachable = min(max(self._target, self._gripper.closed), self._gripper.open)
+            reachable = min(max(self._target, self._narrowest), self._widest)
             self.desired += min(max(reachable - self.desired, -step), step)
         self._still = self._still + PERIOD if abs(velocity) < STALL_VELOCITY else 0.0
         if abs(self._target - gap) < GRIPPER_TOLERANCE:

@@ -89,18 +89,14 @@ class Person(_Strict):
         """The direction from `near` to `away`, rad."""
         return math.atan2(self.away[1] - self.near[1], self.away[0] - self.near[0])
 
-    @property
-    def distance(self) -> float:
-        return math.dist(self.near, self.away)
-
 
 class Layout(_Strict):
     version: Literal[1]
     floor: float
     surfaces: dict[Name, Body]
     burners: dict[Name, Burner] = Field(default_factory=dict)
-    things: dict[Name, Thing]
-    person: Person
+    things: dict[Name, Thing] = Field(default_factory=dict)
+    person: Person | None = None
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -113,13 +109,23 @@ class Layout(_Strict):
 
     def parts(self) -> dict[str, tuple[Part, ...]]:
         """Every body's parts, by its name in the scene."""
+        person = self.person
         return {
             **{name: body.parts for name, body in (self.surfaces | self.things).items()},
             **{button_of(name): burner.button.parts for name, burner in self.burners.items()},
-            PERSON: self.person.body,
-            ARM: self.person.arm,
-            HAND: self.person.hand,
+            **({PERSON: person.body, ARM: person.arm, HAND: person.hand} if person else {}),
         }
+
+    @property
+    def walk(self) -> float:
+        """How far the person starts from `near`, m."""
+        return math.dist(self.person.near, self.person.away) if self.person else 0.0
+
+
+def masses(parts: Sequence[Part], total: float) -> Array:
+    """Each part's share, by the size of the box around it."""
+    volumes = np.array([np.prod(part.size) for part in parts])
+    return np.asarray(total * volumes / volumes.sum())
 
 
 def bounds(parts: Sequence[Part]) -> tuple[Array, Array]:

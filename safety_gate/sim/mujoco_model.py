@@ -1,18 +1,17 @@
 """A MuJoCo model of a layout and a robot."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import mujoco
-import numpy as np
 from transforms3d.euler import euler2quat
 
-from safety_gate.motion.robot import Robot, locate
+from safety_gate.motion.robot import Robot
 from safety_gate.motion.scene import HAND, button_of
 from safety_gate.pddl.errors import InputError
-from safety_gate.sim.layout import ARM, BUTTON_TRAVEL, PERSON, Layout, Part
+from safety_gate.sim.layout import ARM, BUTTON_TRAVEL, PERSON, Layout, Part, masses
+from safety_gate.sim.urdf import bare_urdf, finger_joints
 
 TIMESTEP = 0.002  # s
 LAG = 0.025
@@ -29,8 +28,9 @@ _THING = {"contype": 4, "conaffinity": 7}
 
 def build_model(layout: Layout, robot: Robot) -> Any:
     """Its actuators drive the arm's joints, the fingers and the person, in this order."""
+    urdf = bare_urdf(robot, visuals=False)
     try:
-        spec = _robot(robot)
+        spec = _robot(robot, urdf)
         _furnish(spec, layout)
         spec.option.timestep = TIMESTEP
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
@@ -42,16 +42,7 @@ def build_model(layout: Layout, robot: Robot) -> Any:
         raise InputError(f"MuJoCo cannot build the cell: {error}", robot.urdf) from None
 
 
-def _robot(robot: Robot) -> Any:
-    urdf = robot.description()
-    for link in urdf.findall("link"):
-        for visual in link.findall("visual"):
-            link.remove(visual)
-    for mesh in urdf.iter("mesh"):
-        mesh.set("filename", str(locate(mesh.get("filename", ""), Path(robot.urdf))))
-    for joint in urdf.findall("joint"):
-        for mimic in joint.findall("mimic"):
-            joint.remove(mimic)
+def _robot(robot: Robot, urdf: ElementTree.Element) -> Any:
     options = {"strippath": "false", "fusestatic": "false", "discardvisual": "false"}
     ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", options)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, encoding="unicode"))
@@ -63,18 +54,17 @@ def _robot(robot: Robot) -> Any:
             setattr(geom, key, value)
         geom.rgba = [0.92, 0.92, 0.92, 1.0]
     joints = {joint.name: joint for joint in spec.joints}
-    if not robot.gripper.joints or {*robot.joints, *robot.gripper.joints} - joints.keys():
-        raise ValueError(f"the profile must name arm and gripper joints among {', '.join(joints)}.")
     for name in robot.joints:
         joints[name].armature = 0.1
         effort = joints[name].actfrcrange[1]
         _servo(spec, name, _STIFFNESS * effort, effort)
-    for name in robot.gripper.joints:
+    fingers = finger_joints(robot)
+    for name in fingers:
         joints[name].armature = 1.0  # the inertia of a geared drive keeps a grasp steady
-        _servo(spec, name, 10_000.0, robot.gripper.max_effort)
-    for name in robot.gripper.joints[1:]:
+        _servo(spec, name, 10_000.0, 1.0)  # each step sets the effort
+    for name in fingers[1:]:
         coupling = spec.add_equality(
-            type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=robot.gripper.joints[0], **_CONTACT
+            type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=fingers[0], **_CONTACT
         )
         coupling.data[:5] = [0.0, 1.0, 0.0, 0.0, 0.0]  # a polynomial: the fingers move alike
     return spec
@@ -82,6 +72,7 @@ def _robot(robot: Robot) -> Any:
 
 def _furnish(spec: Any, layout: Layout) -> None:
     world = spec.worldbody
+    world.add_light(pos=[1.0, -1.0, 3.0], dir=[-0.3, 0.3, -1.0], castshadow=False)
     world.add_geom(
         type=mujoco.mjtGeom.mjGEOM_PLANE, size=[3, 3, 1], pos=[0, 0, layout.floor], **_FIXED
     )
@@ -99,7 +90,8 @@ def _furnish(spec: Any, layout: Layout) -> None:
         )
         _shape(body, burner.button.parts, _FIXED, 0.05)
 
-    person = layout.person
+    if (person := layout.person) is None:
+        return
     body = world.add_body(name=PERSON, pos=person.near, quat=euler2quat(0, 0, person.heading))
     body.add_joint(name=PERSON, type=slide, axis=[1, 0, 0])
     _shape(body, person.body, _FIXED, 20.0)
@@ -109,14 +101,13 @@ def _furnish(spec: Any, layout: Layout) -> None:
 
 
 def _shape(body: Any, parts: Sequence[Part], collides: dict[str, int], mass: float) -> None:
-    volumes = np.array([np.prod(part.size) for part in parts])
-    for part, share in zip(parts, volumes / volumes.sum(), strict=True):
+    for part, share in zip(parts, masses(parts, mass), strict=True):
         half = part.size / 2
         body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX if part.box else mujoco.mjtGeom.mjGEOM_CYLINDER,
             size=half if part.box else [half[0], half[2], 0.0],
             pos=part.centre,
-            mass=mass * share,
+            mass=share,
             rgba=[*part.colour, 1.0],
             **collides,
             **_CONTACT,

@@ -1,4 +1,4 @@
-"""The kitchen's facts and its scene, measured from the physics."""
+"""A cell's facts and its scene, measured from the physics."""
 
 from dataclasses import dataclass
 
@@ -77,7 +77,8 @@ class Sensors:
             atoms.add(("hand-empty",))
         atoms.update(("hot", name) for name, thing in self._things.items() if thing.hot)
         atoms.update(("on", name) for name, burner in self._burners.items() if burner.on)
-        if self._layout.person.zone.holds(self._physics.pose(PERSON)[0]):
+        person = self._layout.person
+        if person and person.zone.holds(self._physics.pose(PERSON)[0]):
             atoms.add(("person-near",))
         return frozenset(atoms)
 
@@ -91,7 +92,7 @@ class Sensors:
     def _just_below(self, name: str) -> str | None:
         """Fingers that were stopped as they let go can leave a thing a hair above its surface."""
         thing = self._box(name)
-        for surface in (*self._layout.surfaces, HAND):
+        for surface in (*self._layout.surfaces, *self._bounds.keys() & {HAND}):
             box = self._box(surface)
             over = np.all(abs(thing.centre - box.centre)[:2] < box.extent[:2])
             if over and abs(thing.bottom - box.top) < _HAIR:
