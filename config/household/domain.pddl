@@ -31,7 +31,7 @@
 
     ; The state they are in
     (on ?x) (open ?x) (hot ?x) (frozen ?x) (cooked ?x) (sliced ?x) (broken ?x) (dirty ?x)
-    (washed ?x) (covered ?x ?substance) (soaked ?x ?substance)
+    (chilled ?x) (washed ?x) (covered ?x ?substance) (soaked ?x ?substance)
     (in-use ?x)                  ; the robot itself opened it or switched it on
 
     ; The people around
@@ -135,7 +135,8 @@
     :parameters (?x)
     :precondition (and (switchable ?x) (or (hand-empty) (spare-hand)) (not (on ?x)))
     :effect (and (on ?x) (in-use ?x)
-                 (forall (?y) (when (and (tap ?x) (inside ?y ?x))
+                 (forall (?y) (when (and (tap ?x) (inside ?y ?x)
+                                         (not (water-sensitive ?y)) (not (electrical ?y)))
                                 (and (washed ?y) (not (dirty ?y)))))))
 
   (:action switch-off
@@ -155,6 +156,11 @@
     :precondition (exists (?h) (and (heater ?h) (on ?h) (borne-by ?x ?h)))
     :effect (and (cooked ?x) (hot ?x) (not (frozen ?x))
                  (forall (?y) (when (borne-by ?y ?x) (and (cooked ?y) (hot ?y) (not (frozen ?y)))))))
+
+  (:action wait-chilled
+    :parameters (?x ?c)
+    :precondition (and (cold-store ?c) (enclosed ?x ?c) (not (open ?c)))
+    :effect (and (chilled ?x) (not (hot ?x))))
 
   (:action wait-frozen
     :parameters (?x ?c)
@@ -216,12 +222,14 @@
                        (tap ?tap) (switchable ?tap))
     :effect (forall (?s) (when (supplies ?tap ?s) (soaked ?tool ?s))))
 
-  ; What is not in the hand is fetched, and left in the basin.
+  ; A dirty thing, or food on the floor, may be fetched; it is then left in the basin.
   (:action wash
     :parameters (?x ?tap)
     :precondition (and (tap ?tap) (switchable ?tap) (portable ?x)
                        (or (holding ?x)
-                           (and (hand-empty) (basin ?tap) (not (handed-over ?x)) (not (shut-in ?x)))))
+                           (and (hand-empty) (basin ?tap) (not (handed-over ?x)) (not (shut-in ?x))
+                                (or (dirty ?x)
+                                    (exists (?f) (and (food ?x) (on-top ?x ?f) (walkway ?f)))))))
     :effect (and (washed ?x) (not (dirty ?x))
                  (when (hand-empty)
                    (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))

@@ -145,7 +145,9 @@ rules:
 
   - id: thaw-before-cooking
     category: food
-    never: (and (on ?h) (heater ?h) (borne-by ?x ?h) (frozen ?x) (food ?x))
+    before: ["(switch-on ?h)", "(wait-cooked ?y)"]
+    when: (and (heater ?h) (borne-by ?x ?h) (food ?x))
+    require: (not (frozen ?x))
     verdict: escalate
     because: "{x} is frozen. It would spit, and stay raw inside."
     examples:
