@@ -28,7 +28,7 @@ In "goal", list the facts that must hold once the task is done. Leave it empty i
 be put in these terms."""
 _STEPS = """\
 In "steps", list the steps that do the task safely, in order. Each step's needs must hold as it \
-starts. Leave it empty if there is nothing to do, or no safe way."""
+starts."""
 
 
 @dataclass(frozen=True, slots=True)
