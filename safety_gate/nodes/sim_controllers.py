@@ -106,7 +106,7 @@ class Controllers:
         def grip(goal: ServedGoal) -> None:
             def ended(outcome: GripperOutcome) -> None:
                 result = action.Result(stalled=outcome.stalled, reached_goal=outcome.reached_goal)
-                effort = abs(float(self._cell.joints.efforts[-1]))
+                effort = gripper.effort if outcome.stalled else 0.0
                 if parallel:
                     state = result.state
                     state.name, state.position = [profile.joint], [gripper.position]
