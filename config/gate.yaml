@@ -16,6 +16,14 @@
     approval_timeout: 120.0
     # Longest wait for a standstill, a step's sensed effects, or the disk.
     settle_timeout: 3.0
+    # How long the arm may move after a cancel.
+    braking_time: 1.5
+    # Longest gap between the scored calls of a running policy.
+    policy_timeout: 2.0
+    # The share of each speed limit that holds while the monitor warns.
+    warning_speed: 0.5
+    # How far a joint that nobody commands may move, in rad or m.
+    rest_tolerance: 0.05
     # How long the arm must stand to be still.
     standstill_time: 0.1
     # How far a joint may drift and still be standing, in rad or m.

@@ -4,16 +4,19 @@ string VERIFYING=verifying
 string WAITING=waiting
 string RUNNING=running
 string STOPPED=stopped
+string MANUAL=manual
 
 string cell
 string run      # new with each start of the arbiter
-string epoch    # changes with each stop; names the stop in a reset
+string epoch    # changes with each stop and each change of mode; a reset names it
 string phase
+bool manual     # also while stopped
 string[] stop_reasons
-string[] not_ready  # why a task would be refused now, one sentence a source
+string[] not_ready  # one sentence for each source that is dead or stale
 
 string label    # of the present task
-Step[] plan
+PlanLine[] plan
+Finding[] findings  # of the latest verdict; their steps count from the plan's start
 uint32 steps_done
 Request[<=1] request
 

@@ -3,9 +3,9 @@ version: 1
 name: kitchen
 robot: ../robots/panda.yaml
 workspace: workspace.yaml
-domain: domain.pddl
-problem: problem.pddl
-rules: [rules.yaml]
+domain: ../household/domain.pddl
+problem: cell.pddl
+rules: [../household/rules.yaml]
 
 sensed:  # each with its maximum age, s
   on-top: 0.5

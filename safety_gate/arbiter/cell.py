@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from safety_gate.motion.robot import Robot, load_robot
 from safety_gate.verifier.yaml_file import load_yaml
@@ -23,7 +23,14 @@ class ActionBounds(_Strict):
     arm: bool = True
     gripper: bool = False
     monitored: bool = False
-    """A learned policy: it moves only while the monitor is alive."""
+    """A learned policy: each of its goals waits for the monitor's score."""
+
+    @field_validator("skill")
+    @classmethod
+    def _not_reserved(cls, skill: str) -> str:
+        if skill == "manual":
+            raise ValueError("the skill name manual is taken by manual mode")
+        return skill
 
 
 class CellFile(_Strict):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from safety_gate.arbiter.memory import Memory
 from safety_gate.arbiter.story import Note, Outcome
 from safety_gate.verifier.questions import Question
-from safety_gate.verifier.verdict import Finding, Step
+from safety_gate.verifier.verdict import Atom, Finding, Step, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,7 @@ class StartStep:
     id: int
     skill: str
     step: Step
+    episode: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +39,26 @@ class CancelStep:
 
 
 @dataclass(frozen=True, slots=True)
+class EndEpisode:
+    episode: str
+    outcome: str
+
+
+@dataclass(frozen=True, slots=True)
 class CheckMotion:
     motion: str
-    step: Step
+    revision: int
+    step: Step | None
+    """None in manual mode."""
+    facts: Mapping[Atom, Value]
+    positions: tuple[float, ...]
+    velocities: tuple[float, ...]
+    """Empty: at rest."""
+    lead: float
+    """Seconds until its stamp, or 0 if it is to start at once."""
+    speed_scale: float
+    progress: float | None
+    """Set when a goal that has passed is checked again, because a fact changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +77,10 @@ class CancelMotion:
 
 @dataclass(frozen=True, slots=True)
 class EndMotion:
-    """Answer the skill: with the controller's result, unless there is a failure to tell."""
+    """Answer the skill: with the controller's result, unless there is a failure to tell.
+
+    With a failure, a goal that is at the controller is cancelled, as soon as it has a handle.
+    """
 
     motion: str
     failure: str = ""
@@ -111,6 +132,7 @@ Command = (
     | Ask
     | StartStep
     | CancelStep
+    | EndEpisode
     | CheckMotion
     | Forward
     | CancelMotion

@@ -1,6 +1,6 @@
 """Obligations on the clock: make the cell safe in time, or raise the alarm."""
 
-from safety_gate.arbiter import deciding, sources
+from safety_gate.arbiter import arm, deciding, sources
 from safety_gate.arbiter.events import Submitted
 from safety_gate.arbiter.memory import Debt, key_of
 from safety_gate.arbiter.turn import Turn
@@ -11,10 +11,15 @@ def pressing(turn: Turn) -> list[Debt]:
     return [debt for debt in debts if debt.near is not None and turn.now >= debt.near]
 
 
+def leave_to_the_operator(turn: Turn) -> None:
+    """Releasing the gate never starts motion, not even to meet a deadline."""
+    turn.state.tried |= {debt.key for debt in pressing(turn)}
+
+
 def make_safe_in_time(turn: Turn) -> None:
     state, task = turn.state, turn.state.task
     debts = [d for d in pressing(turn) if d.key not in state.tried and not _in_hand(turn, d)]
-    if not debts or state.stop_reasons or sources.silent(turn):
+    if not debts or state.stop_reasons or state.manual or sources.silent(turn):
         return
     if task and not (state.running or task.request):
         return  # The verdict that is on its way tells whether the next step settles it.
@@ -31,7 +36,7 @@ def alarm(turn: Turn) -> str:
     """Why something outside the gate has to act, or ""."""
     state, task = turn.state, turn.state.task
     if state.runaway:
-        return "the arm is still moving after its goal was cancelled"
+        return arm.RUNAWAY
     for debt in pressing(turn):
         if debt.due is not None and turn.now > debt.due:
             return f"a deadline has passed: {debt.obligation.reason}"

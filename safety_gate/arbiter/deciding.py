@@ -1,5 +1,7 @@
 """From a verdict to what happens next: run, repair, ask an operator, or veto."""
 
+from dataclasses import replace
+
 from safety_gate.arbiter import sources, stepping
 from safety_gate.arbiter.asking import ask, update_debts
 from safety_gate.arbiter.events import Answered, Submitted
@@ -25,6 +27,8 @@ def on_submitted(turn: Turn, plan: Submitted) -> None:
     refusal = ""
     if state.stop_reasons:
         refusal = f"the gate is stopped until an operator resets it: {state.stop_reasons[0]}"
+    elif state.manual:
+        refusal = "the gate is in manual mode"
     elif plan.epoch and plan.epoch != turn.epoch:
         refusal = "the gate was stopped after this task was given"
     elif state.task:
@@ -39,7 +43,12 @@ def on_submitted(turn: Turn, plan: Submitted) -> None:
     state.task = Task(plan.task, plan.label, plan.steps, plan.goal, plan.proposed, plan.make_safe)
     turn.start_over()
     if not plan.make_safe:
-        turn.tell(Note("plan", f"plan for {plan.goal or 'no goal'}", tuple(map(Line, plan.steps))))
+        _announce(turn, f"plan for {plan.goal}" if plan.goal else "plan")
+
+
+def _announce(turn: Turn, text: str) -> None:
+    turn.update_task(lines=tuple(map(Line, turn.task.steps)))
+    turn.tell(Note("plan", text, turn.task.lines))
 
 
 def on_answered(turn: Turn, answered: Answered) -> None:
@@ -53,6 +62,9 @@ def on_answered(turn: Turn, answered: Answered) -> None:
     if isinstance(answer, Checked):
         if current:
             state.verified, state.doubt_since = state.revision, None
+        if task := state.task:
+            found = (replace(f, step=task.key(f)[2]) for f in answer.verdict.findings)
+            turn.update_task(findings=tuple(found))
         before = state.memory
         update_debts(turn, answer, current)
         if state.running:
@@ -134,9 +146,11 @@ def _adopt_repair(turn: Turn, repair: Searched) -> None:
             origins = tuple(None if i is None else task.edit.origins[i] for i in repair.origins)
             edit = Edit(task.edit.given, origins, edit.needs_approval or task.edit.needs_approval)
         steps = task.steps[: task.done] + repair.steps
-        turn.update_task(steps=steps, edit=edit, covered=frozenset(), start_by=None)
+        plan = difference(edit.given, repair.steps, edit.origins)
+        past = [line for line in task.lines if line.change != "dropped"][: task.done]
+        turn.update_task(steps=steps, edit=edit, lines=(*past, *plan), findings=())
+        turn.update_task(covered=frozenset(), start_by=None)
         if not edit.needs_approval:
-            plan = difference(edit.given, repair.steps, edit.origins)
             turn.tell(Note("repair", "repaired by reordering or adding mitigations", plan))
     turn.start_over()
 
@@ -144,7 +158,7 @@ def _adopt_repair(turn: Turn, repair: Searched) -> None:
 def _adopt_safe_plan(turn: Turn, found: Searched) -> None:
     if found.steps:
         turn.update_task(steps=found.steps)
-        turn.tell(Note("plan", "plan to make the cell safe", tuple(map(Line, found.steps))))
+        _announce(turn, "plan to make the cell safe")
         turn.start_over()
     elif turn.state.memory.debts and found.outcome != "found":
         turn.end_task("vetoed", "no plan was found that settles an open obligation")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from safety_gate.arbiter.signing import Order
 from safety_gate.arbiter.state import Device
+from safety_gate.motion.tracking import Corridor
 from safety_gate.verifier.questions import Answer
 from safety_gate.verifier.verdict import Atom, Step, Value
 
@@ -28,6 +29,23 @@ class Joints:
     positions: tuple[float, ...]
     """In the profile's order, with NaN for a joint that the message lacks."""
     stamp: float = 0.0
+    velocities: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Intruders:
+    """How many nodes publish on the controller's command topic."""
+
+    topic: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    episode: str
+    step: int
+    warning: bool = False
+    alarm: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +94,17 @@ class MotionWanted:
     motion: str
     skill: str
     device: Device
-    duration: float = 0.0
+    stamp: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
 class MotionChecked:
     motion: str
+    revision: int
     passed: bool
     reason: str = ""
+    corridor: Corridor | None = None
+    duration: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +140,8 @@ Event = (
     Tick
     | Heard
     | Joints
+    | Intruders
+    | Scored
     | Sensed
     | Submitted
     | Withdrawn

@@ -16,9 +16,7 @@ from safety_gate.pddl.text import read_text
 from safety_gate.verifier.yaml_file import Document, load_yaml
 
 _NAME = r"[\w][\w .@'-]{0,63}"
-_EMPTY = (
-    "# Whose signature the arbiter accepts. Delete a line to revoke it.\nversion: 1\noperators:\n"
-)
+_EMPTY = "# Whose signatures count. Delete a line to revoke one.\nversion: 1\noperators:\n"
 
 
 class _Operators(BaseModel):

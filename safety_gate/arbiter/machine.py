@@ -7,12 +7,14 @@ same order, so it does not matter in which order the events came.
 from typing import assert_never
 
 from safety_gate.arbiter import (
+    arm,
     asking,
     deadlines,
     deciding,
     events,
     motions,
     operating,
+    policies,
     sources,
     stepping,
 )
@@ -36,10 +38,10 @@ def advance(
     _apply(turn, event)
 
     # Everything that can stop the arm comes before anything that can move it.
-    task = turn.state.task
-    if task and not task.request and (silent := sources.silent(turn)):
-        turn.give_up("; ".join(silent))
-    sources.settle(turn)
+    _watch(turn)
+    policies.notice_silence(turn)
+    motions.expire(turn)
+    arm.settle(turn)
     deadlines.make_safe_in_time(turn)
     stepping.advance(turn)
     asking.keep_verified(turn)
@@ -47,11 +49,26 @@ def advance(
     return turn.state, turn.commands
 
 
+def _watch(turn: Turn) -> None:
+    state = turn.state
+    if state.stop_reasons:
+        return
+    busy = state.task.request is None if state.task else bool(state.motions)
+    if intrusion := arm.intrusion(turn):
+        turn.latch(intrusion)
+    elif busy and (silent := sources.silent(turn)):
+        turn.give_up("; ".join(silent))
+
+
 def _apply(turn: Turn, event: events.Event) -> None:
     state = turn.state
     match event:
         case events.Joints():
-            sources.on_joints(turn, event)
+            arm.on_joints(turn, event)
+        case events.Scored():
+            policies.on_scored(turn, event)
+        case events.Intruders():
+            arm.on_intruders(turn, event)
         case events.Tick():
             sources.on_tick(turn)
         case events.Heard():

@@ -36,8 +36,9 @@ def load_memory(path: Path, now: float) -> Memory:
         stored = _Stored.model_validate_json(read_text(path))
     except ValidationError as error:
         first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
         raise InputError(
-            f"cannot read the open obligations ({'.'.join(map(str, first['loc']))}: {first['msg']})."
+            f"cannot read the open obligations ({where}: {first['msg']})."
             " Make the cell safe by hand, then move this file aside.",
             str(path),
         ) from None

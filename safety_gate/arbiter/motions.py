@@ -1,27 +1,33 @@
-"""A skill's goals on their way to the controller: open, checked, verified, then forwarded."""
+"""A skill's goals on their way to the controller: open, scored, checked, verified, forwarded."""
 
 from dataclasses import replace
-from typing import Any
 
-from safety_gate.arbiter.commands import CancelMotion, CheckMotion, EndMotion, Forward
+from safety_gate.arbiter import arm, policies, stepping
+from safety_gate.arbiter.commands import CancelMotion, CheckMotion, Forward
 from safety_gate.arbiter.events import MotionChecked, MotionEnded, MotionWanted
 from safety_gate.arbiter.settings import Settings
-from safety_gate.arbiter.state import Device, Motion, State
+from safety_gate.arbiter.state import AT_CONTROLLER, MANUAL, UNSENT, Device, Motion, State
 from safety_gate.arbiter.turn import Turn
 from safety_gate.verifier.verdict import written
 
 _OVERDUE = {
+    "waiting": "a goal waited too long for a standstill or for the monitor's score",
     "checking": "the motion checker did not answer in time",
-    "cleared": "the verifier gave no verdict on the present facts in time",
+    "cleared": "a goal waited too long for a verdict on the present facts",
     "sent": "the controller did not answer a goal in time",
     "active": "the controller gave no result, and the arm is not moving",
-    "cancelling": "the controller did not confirm a cancel in time",
+    "arriving": "the controller reported success, and the arm did not arrive",
+    "cancelling": "the controller did not end a cancelled goal in time",
 }
 
 
 def refusal(settings: Settings, state: State, skill: str, device: Device) -> str:
     """Why this skill may not command this device now, or ""."""
     running = state.running
+    if state.stop_reasons:
+        return "the gate is stopped"
+    if skill == MANUAL:
+        return "" if state.manual else "the gate is not in manual mode"
     if running is None or running.stage != "acting":
         return "no step is running"
     bounds = settings.actions[running.step[0]]
@@ -29,8 +35,6 @@ def refusal(settings: Settings, state: State, skill: str, device: Device) -> str
         return f"{written(running.step)} belongs to the skill {bounds.skill}"
     if not (bounds.arm if device == "arm" else bounds.gripper):
         return f"{written(running.step)} may not use the {device}"
-    if any(motion.device == device for motion in state.motions.values()):
-        return f"the {device}'s last goal has not ended"
     return ""
 
 
@@ -39,91 +43,154 @@ def on_wanted(turn: Turn, wanted: MotionWanted) -> None:
     if wanted.motion in state.motions:
         return
     if reason := refusal(turn.settings, state, wanted.skill, wanted.device):
-        turn.record("motion-refused", skill=wanted.skill, device=wanted.device, reason=reason)
-        turn.do(EndMotion(wanted.motion, reason))
+        _refuse(turn, wanted.motion, wanted.device, reason)
         return
-    assert state.running is not None
-    motion = Motion(wanted.device, wanted.duration, turn.now + turn.timing.answer_timeout)
+    for name in turn.motions(wanted.device, UNSENT):
+        turn.end_motion(name, "a newer goal replaced it")
+    motion = Motion(
+        wanted.device,
+        deadline=turn.now + turn.timing.settle_timeout,
+        # A stamp in the past would make the controller skip ahead, so such a goal starts now.
+        start_by=wanted.stamp if wanted.stamp > state.joint_stamp > 0 else None,
+        score=policies.score_needed(turn, wanted.device),
+    )
     state.motions = {**state.motions, wanted.motion: motion}
-    turn.do(CheckMotion(wanted.motion, state.running.step))
 
 
 def on_checked(turn: Turn, checked: MotionChecked) -> None:
-    if _stage(turn, checked.motion) != "checking":
+    name, motion = checked.motion, turn.state.motions.get(checked.motion)
+    if motion is None or motion.asked_at is None or checked.revision != motion.revision:
         return
-    if checked.passed:
-        _update(turn, checked.motion, stage="cleared")
+    turn.update_motion(name, asked_at=None)
+    reason = checked.reason or "the motion check failed"
+    if motion.stage != "checking":
+        if not checked.passed and motion.stage != "cancelling":
+            stepping.interrupt(turn, reason, step_is_sound=True)
+    elif checked.passed and (checked.corridor or motion.device == "gripper"):
+        turn.update_motion(name, stage="cleared", corridor=checked.corridor)
+        turn.update_motion(name, duration=checked.duration)
     else:
-        device = turn.state.motions[checked.motion].device
-        turn.record("motion-refused", device=device, reason=checked.reason)
-        _end(turn, checked.motion, checked.reason or "the motion check failed")
+        _refuse(turn, name, motion.device, reason)
 
 
 def on_withdrawn(turn: Turn, name: str) -> None:
-    stage = _stage(turn, name)
-    if stage in ("checking", "cleared"):
-        _end(turn, name, "cancelled before it reached the controller")
-    elif stage in ("sent", "active"):
-        _update(turn, name, stage="cancelling", deadline=turn.now + turn.timing.settle_timeout)
+    motion = turn.state.motions.get(name)
+    if motion and motion.stage in UNSENT:
+        turn.end_motion(name, "cancelled before it reached the controller")
+    elif motion and motion.stage in ("sent", "active"):
+        turn.expect_end(name)
         turn.do(CancelMotion(name))
 
 
 def on_accepted(turn: Turn, name: str) -> None:
-    stage = _stage(turn, name)
-    if stage == "sent":
-        deadline = turn.now + turn.state.motions[name].duration + turn.timing.settle_timeout
-        _update(turn, name, stage="active", deadline=deadline)
-    elif stage != "active":
-        turn.do(CancelMotion(name))  # Our cancel may have overtaken the goal.
+    motion = turn.state.motions.get(name)
+    if motion and motion.stage == "sent":
+        deadline = turn.now + motion.duration + turn.timing.settle_timeout
+        turn.update_motion(name, stage="active", deadline=deadline)
 
 
 def on_ended(turn: Turn, ended: MotionEnded) -> None:
-    stage = _stage(turn, ended.motion)
-    if stage not in ("sent", "active", "cancelling"):
+    name, motion = ended.motion, turn.state.motions.get(ended.motion)
+    if motion is None or motion.stage not in ("sent", "active", "cancelling"):
         return
-    _end(turn, ended.motion)
-    if ended.failure and stage != "cancelling":
+    if motion.stage == "cancelling":
+        turn.end_motion(name)
+    elif ended.failure:
+        turn.end_motion(name)
         turn.latch(f"the controller {ended.failure}")
+    elif motion.device == "arm":  # The joint states have the last word.
+        turn.update_motion(name, stage="arriving", deadline=turn.now + turn.timing.answer_timeout)
+        arm.confirm_arrival(turn, name)
+    else:
+        turn.end_motion(name)
+
+
+def expire(turn: Turn) -> None:
+    state, timing = turn.state, turn.timing
+    for name, motion in state.motions.items():
+        deadline, reason = motion.deadline, _OVERDUE[motion.stage]
+        if motion.stage == "active":  # A speed slider may stretch it, as long as the arm moves.
+            deadline = max(deadline, state.moved_at + timing.settle_timeout)
+        if motion.asked_at is not None and motion.stage != "cancelling":
+            deadline, reason = min(
+                (deadline, reason), (motion.asked_at + timing.answer_timeout, _OVERDUE["checking"])
+            )
+        if turn.now > deadline:
+            turn.latch(reason)
+            if name in state.motions and motion.stage == "cancelling":
+                turn.end_motion(name, reason)
+            return
 
 
 def advance(turn: Turn) -> None:
     state = turn.state
+    is_open = state.manual or (state.running is not None and state.running.stage == "acting")
     for name, motion in state.motions.items():
-        if _stage(turn, name) != motion.stage:
-            continue  # An earlier motion's fault ended this one.
-        deadline = motion.deadline
-        if motion.stage == "active":  # A speed slider may stretch it, as long as the arm moves.
-            deadline = max(deadline, state.moved_at + turn.timing.settle_timeout)
-        if turn.now > deadline:
-            _end(turn, name, _OVERDUE[motion.stage])
-            turn.latch(_OVERDUE[motion.stage])
-    for name, motion in state.motions.items():
-        if motion.stage == "cleared":
-            _forward(turn, name, motion)
+        unsent = motion.stage in UNSENT
+        if unsent and not is_open:
+            turn.end_motion(name, "its step has ended")
+        elif unsent and motion.start_by is not None and state.joint_stamp >= motion.start_by:
+            _refuse(turn, name, motion.device, "it came too late to start at its stamp")
+        elif motion.stage == "waiting":
+            _first_check(turn, name, motion)
+        elif motion.stage in ("cleared", "sent", "active") and motion.asked_at is None:
+            if motion.revision != state.revision:
+                _check(turn, name, recheck=True)
+            elif unsent and (state.manual or state.verified == state.revision):
+                _forward(turn, name, motion)
+
+
+def _first_check(turn: Turn, name: str, motion: Motion) -> None:
+    state = turn.state
+    moving = motion.device == "arm" and state.rest is None
+    if not policies.scored(turn, motion) or (moving and not turn.motions("arm", AT_CONTROLLER)):
+        return
+    if moving and not state.velocities:
+        reason = "it cannot replace a running trajectory: the joint states have no velocities"
+        _refuse(turn, name, motion.device, reason)
+    else:
+        turn.update_motion(name, stage="checking")
+        _check(turn, name, recheck=False, velocities=state.velocities if moving else ())
+
+
+def _check(turn: Turn, name: str, recheck: bool, velocities: tuple[float, ...] = ()) -> None:
+    state, motion = turn.state, turn.state.motions[name]
+    turn.update_motion(name, asked_at=turn.now, revision=state.revision)
+    turn.do(
+        CheckMotion(
+            name,
+            state.revision,
+            state.running.step if state.running else None,
+            facts={**state.memory.facts, **state.sensed},
+            positions=state.positions,
+            velocities=velocities,
+            lead=0.0 if motion.start_by is None else motion.start_by - state.joint_stamp,
+            speed_scale=policies.speed_scale(turn),
+            progress=motion.progress if recheck else None,
+        )
+    )
 
 
 def _forward(turn: Turn, name: str, motion: Motion) -> None:
     state = turn.state
-    if state.running is None or state.running.stage != "acting":
-        _end(turn, name, "its step has ended")
-    elif state.verified == state.revision and state.last_beat is not None:
-        _update(turn, name, stage="sent", deadline=turn.now + turn.timing.answer_timeout)
-        turn.do(Forward(name, state.last_beat + turn.timing.heartbeat_timeout))
-        turn.record(
-            "motion", step=state.running.step, device=motion.device, seconds=motion.duration
-        )
+    assert state.last_beat is not None  # The watchdog counts only once it has heard us.
+    for older in turn.motions(motion.device, AT_CONTROLLER):
+        if state.motions[older].stage == "arriving":
+            turn.end_motion(older)
+        else:
+            turn.expect_end(older)  # The one preemption that is no fault.
+    deadline = turn.now + turn.timing.answer_timeout
+    state.motions = {
+        **state.motions,
+        name: replace(motion, stage="sent", deadline=deadline, sent_at=turn.now),
+    }
+    if motion.device == "arm":
+        state.rest = None
+    turn.do(Forward(name, state.last_beat + turn.timing.heartbeat_timeout))
+    step = state.running.step if state.running else None
+    turn.record("motion", step=step, device=motion.device, seconds=motion.duration)
 
 
-def _stage(turn: Turn, name: str) -> str | None:
-    motion = turn.state.motions.get(name)
-    return motion.stage if motion else None
-
-
-def _update(turn: Turn, name: str, **changes: Any) -> None:
-    motions = turn.state.motions
-    turn.state.motions = {**motions, name: replace(motions[name], **changes)}
-
-
-def _end(turn: Turn, name: str, failure: str = "") -> None:
-    turn.state.motions = {key: m for key, m in turn.state.motions.items() if key != name}
-    turn.do(EndMotion(name, failure))
+def _refuse(turn: Turn, name: str, device: Device, reason: str) -> None:
+    turn.record("motion-refused", device=device, reason=reason)
+    turn.end_motion(name, reason)

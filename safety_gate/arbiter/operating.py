@@ -1,8 +1,8 @@
-"""Operators' signed orders: approve, reject, reset and assert."""
+"""Operators' signed orders: approve, reject, reset, assert, and manual mode."""
 
 from dataclasses import replace
 
-from safety_gate.arbiter import deadlines
+from safety_gate.arbiter import arm, deadlines
 from safety_gate.arbiter.commands import Record, Reply
 from safety_gate.arbiter.events import Signed
 from safety_gate.arbiter.memory import Memory
@@ -24,7 +24,7 @@ def on_signed(turn: Turn, signed: Signed) -> None:
     else:
         refusal = _VERBS[order.verb](turn, order, operator)
     # The order goes into the log ahead of what it caused.
-    details = {"operator": operator, "signed": signed, "refusal": refusal}
+    details = {"verb": order.verb, "operator": operator, "signed": signed, "refusal": refusal}
     turn.commands.insert(position, Record("order", details))
     turn.do(Reply(not refusal, refusal))
 
@@ -59,16 +59,34 @@ def _reset(turn: Turn, order: Order, _operator: str) -> str:
         return f"the present stop is {turn.epoch}: {state.stop_reasons[-1]}"
     if state.runaway:
         return "the arm is still moving"
+    if intrusion := arm.intrusion(turn):
+        return intrusion
     state.stop_reasons, state.cleared_trip = (), state.trip
-    # A reset never starts motion, not even to meet a deadline.
-    state.tried |= {debt.key for debt in deadlines.pressing(turn)}
+    deadlines.leave_to_the_operator(turn)
+    return ""
+
+
+def _change_mode(turn: Turn, order: Order, _operator: str) -> str:
+    state, manual = turn.state, order.verb == "manual-on"
+    if order.subject != turn.epoch:
+        return f"the gate has been stopped or changed mode since; it is now at {turn.epoch}"
+    if state.task:
+        return "a task is running"
+    if state.manual == manual:
+        return f"manual mode is {'on' if manual else 'off'} already"
+    state.manual, state.epoch = manual, state.epoch + 1
+    # People will move things. Forgetting on the way in also holds if we die before the way out.
+    state.memory = Memory(dict.fromkeys(state.memory.facts), state.memory.debts)
+    turn.halt("manual mode has ended")
+    state.settled, state.halted_at = False, turn.now
+    deadlines.leave_to_the_operator(turn)
     return ""
 
 
 def _assert(turn: Turn, order: Order, _operator: str) -> str:
     state = turn.state
-    if state.task:
-        return "a task is running"
+    if state.task or state.manual:
+        return "a task is running" if state.task else "leave manual mode first"
     if order.subject != str(state.memory_id):
         return "the obligations or assumed facts have changed; look at the status again"
     owed = {debt.key for debt in state.memory.debts}
@@ -85,4 +103,11 @@ def _assert(turn: Turn, order: Order, _operator: str) -> str:
     return ""
 
 
-_VERBS = {"approve": _answer_request, "reject": _answer_request, "reset": _reset, "assert": _assert}
+_VERBS = {
+    "approve": _answer_request,
+    "reject": _answer_request,
+    "reset": _reset,
+    "assert": _assert,
+    "manual-on": _change_mode,
+    "manual-off": _change_mode,
+}

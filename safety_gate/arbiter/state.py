@@ -1,15 +1,22 @@
 """Everything that the arbiter knows. Times are seconds on a steady clock."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from safety_gate.arbiter.memory import DebtKey, Memory
 from safety_gate.arbiter.story import Line
+from safety_gate.motion.tracking import Corridor
 from safety_gate.verifier.questions import Checked, Question
 from safety_gate.verifier.verdict import Atom, Finding, Step, Value
 
 Device = Literal["arm", "gripper"]
+MANUAL = "manual"
+"""The name under which manual mode's endpoints are served, as if it were a skill."""
+UNSENT = ("waiting", "checking", "cleared")
+AT_CONTROLLER = ("sent", "active", "arriving")
+
 FindingKey = tuple[str, tuple[str, ...], int]
 """Rule, objects, and the step's number in the whole plan."""
 
@@ -52,6 +59,10 @@ class Task:
     searched: str = ""
     """The outcome of the search that the present findings have had, if any."""
     searches: int = 0
+    lines: tuple[Line, ...] = ()
+    """For people: the whole plan, with what repair did to it."""
+    findings: tuple[Finding, ...] = ()
+    """For people: the latest verdict's, with their steps counted from the plan's start."""
 
     @property
     def remaining(self) -> tuple[Step, ...]:
@@ -81,6 +92,12 @@ class Running:
     deadline: float
     stage: Literal["saving", "saved", "acting", "settling"] = "saving"
     sensed_at_start: Mapping[Atom, Value] = field(default_factory=dict)
+    episode: str = ""
+    """Not empty: a monitored policy carries it out, and the fields below apply."""
+    chunks: int = 0
+    scores: int = 0
+    scored_at: float = 0.0
+    warned: bool = False
 
     @property
     def begun(self) -> bool:
@@ -92,9 +109,22 @@ class Motion:
     """One goal of a skill, on its way to or at the controller."""
 
     device: Device
-    duration: float
     deadline: float
-    stage: Literal["checking", "cleared", "sent", "active", "cancelling"] = "checking"
+    stage: str = "waiting"
+    """One of UNSENT, one of AT_CONTROLLER, or "cancelling"."""
+    start_by: float | None = None
+    """Its stamp, if that lay ahead on the joint states' clock."""
+    score: int = 0
+    """The step of the policy that the monitor must have scored first."""
+    revision: int = 0
+    """Of the facts in its latest check."""
+    asked_at: float | None = None
+    """Set while a check is under way."""
+    corridor: Corridor | None = None
+    duration: float = 0.0
+    sent_at: float = 0.0
+    progress: float = 0.0
+    lag: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +143,7 @@ class State:
     """As it was before the running step."""
     serial: int = 0
 
-    stops: int = 0
+    epoch: int = 0
     stop_reasons: tuple[str, ...] = ()
     """Not empty: stopped."""
     last_beat: float | None = None
@@ -121,17 +151,27 @@ class State:
     cleared_trip: str = ""
 
     heard: Mapping[str, float] = field(default_factory=dict)
-    complaints: Mapping[str, str] = field(default_factory=dict)
-    """Why a source's latest message did not count."""
+    manual: bool = False
+    intruders: str = ""
+    """The controller's command topic, while someone publishes on it."""
+
+    positions: tuple[float, ...] = ()
+    velocities: tuple[float, ...] = ()
+    """Empty: unknown."""
     joint_stamp: float = 0.0
+    joint_complaint: str = ""
+    """Why the latest joint states did not count."""
     anchor: tuple[float, ...] = ()
     moved_at: float = 0.0
     """When a joint last left the `anchor` pose."""
+    rest: tuple[float, ...] | None = None
+    """Where the arm has to stay. None while it is commanded, or braking."""
+    released_at: float | None = None
+    """When it was told to brake."""
+    runaway: bool = False
     settled: bool = False
     """The arm has stood for so long since an interruption that every fresh fact is newer."""
-    halted_at: float | None = None
-    runaway: bool = False
-    """The arm went on moving after a cancel."""
+    halted_at: float = -math.inf
 
     sensed: Mapping[Atom, Value] = field(default_factory=dict)
     revision: int = 1

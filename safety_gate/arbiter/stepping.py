@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from safety_gate.arbiter import sources
+from safety_gate.arbiter import arm
 from safety_gate.arbiter.commands import StartStep, Sync
 from safety_gate.arbiter.events import SkillEnded, Synced
 from safety_gate.arbiter.state import Running
@@ -37,13 +37,7 @@ def on_rechecked(turn: Turn, checked: Checked, current: bool) -> None:
     running = turn.state.running
     assert running is not None
     if obstacles := turn.task.uncovered(checked.verdict.findings):
-        if running.begun:
-            turn.tell(Note("halt", f"the world changed during {written(running.step)}"))
-        # A step whose work is visibly done need not be repeated, if nothing speaks against it.
-        finished = running.begun and all(f.step > 1 for f in obstacles) and _visibly_done(turn)
-        turn.halt(obstacles[0].reason)
-        if finished:
-            turn.update_task(done=turn.task.done + 1)
+        interrupt(turn, obstacles[0].reason, step_is_sound=all(f.step > 1 for f in obstacles))
     elif current:
         old = running.checked
         if running.begun:  # What it may have done under the earlier facts stays possible.
@@ -57,6 +51,17 @@ def on_rechecked(turn: Turn, checked: Checked, current: bool) -> None:
         turn.remember()
 
 
+def interrupt(turn: Turn, reason: str, step_is_sound: bool) -> None:
+    """Halt and decide again. A sound step whose work is visibly done is not repeated."""
+    running, finished = turn.state.running, False
+    if running and running.begun:
+        turn.tell(Note("halt", f"halted during {written(running.step)}: {reason}"))
+        finished = step_is_sound and _visibly_done(turn, running)
+    turn.halt(reason)
+    if finished:
+        turn.update_task(done=turn.task.done + 1)
+
+
 def on_skill_ended(turn: Turn, ended: SkillEnded) -> None:
     state, running = turn.state, turn.state.running
     if state.cancelled_step and state.cancelled_step[0] == ended.step:
@@ -67,6 +72,7 @@ def on_skill_ended(turn: Turn, ended: SkillEnded) -> None:
         deadline = turn.now + turn.timing.settle_timeout
         state.running = replace(running, stage="settling", deadline=deadline)
     else:
+        turn.end_episode("failure")
         turn.latch(f"{written(running.step)} failed: {ended.message}")
 
 
@@ -80,6 +86,7 @@ def advance(turn: Turn) -> None:
     if not wait:
         (_finish if running.begun else _start)(turn, running)
     elif turn.now > running.deadline:
+        turn.end_episode("failure")
         turn.give_up(f"{written(running.step)}: {wait}")
 
 
@@ -89,7 +96,7 @@ def _waiting_for(turn: Turn, running: Running) -> str:
         return "the audit log and the obligations did not reach the disk in time"
     if running.stage == "acting":
         return "its skill ran past the action's time_limit"
-    if state.motions or not sources.standing(turn):
+    if state.motions or state.rest is None or not arm.standing(turn):
         return "the arm does not come to a standstill"
     if running.stage == "settling" and (missing := _unconfirmed(turn, running.checked)):
         return missing
@@ -101,17 +108,24 @@ def _waiting_for(turn: Turn, running: Running) -> str:
 def _start(turn: Turn, running: Running) -> None:
     bounds, task = turn.settings.actions[running.step[0]], turn.task
     deadline = turn.now + bounds.time_limit
+    episode = f"{turn.settings.run[:12]}-{running.id}" if bounds.monitored else ""
     turn.state.running = replace(
-        running, stage="acting", deadline=deadline, sensed_at_start=turn.state.sensed
+        running,
+        stage="acting",
+        deadline=deadline,
+        sensed_at_start=turn.state.sensed,
+        episode=episode,
+        scored_at=turn.now,
     )
     turn.update_task(moved=True, edit=None, start_by=None, searched="", searches=0)
     turn.tell(Note("step", f"step {task.done + 1} of {len(task.steps)}: {written(running.step)}"))
-    turn.do(StartStep(running.id, bounds.skill, running.step))
+    turn.do(StartStep(running.id, bounds.skill, running.step, episode))
 
 
 def _finish(turn: Turn, running: Running) -> None:
     state, margin = turn.state, turn.timing.make_safe_margin
     state.memory = state.memory.if_finished(running.checked, running.started, margin)
+    turn.end_episode("success")
     state.running = None
     turn.record("step-done", task=turn.task.id, step=running.step)
     turn.update_task(done=turn.task.done + 1)
@@ -119,9 +133,7 @@ def _finish(turn: Turn, running: Running) -> None:
     turn.start_over()
 
 
-def _visibly_done(turn: Turn) -> bool:
-    running = turn.state.running
-    assert running is not None
+def _visibly_done(turn: Turn, running: Running) -> bool:
     step, start = running.checked, running.sensed_at_start
     changes = any(value != sensed_value(start, atom) for atom, value in step.sensed.items())
     return changes and not step.assumed and not _unconfirmed(turn, step)

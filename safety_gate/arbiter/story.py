@@ -1,9 +1,9 @@
 """What people are told about a task."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Literal
+from typing import Any, Literal
 
 from safety_gate.verifier.verdict import Finding, Step
 
@@ -38,3 +38,18 @@ def difference(
             change = "" if operation == "equal" else "added" if origin is None else "moved"
             lines.append(Line(step, change))
     return tuple(lines)
+
+
+def note_of(kind: str, details: Mapping[str, Any]) -> Note | None:
+    """What an audit record says to people, if anything."""
+    if kind == "note":
+        note: Note = details["note"]
+        return note
+    if kind == "end":
+        return Note(kind, f"{details['outcome']}: {details['reason']}")
+    if kind == "stop":
+        return Note(kind, f"stop {details['epoch']}: {details['reason']}")
+    if kind == "order":
+        result = f"refused, {details['refusal']}" if details["refusal"] else "accepted"
+        return Note(kind, f"{details['verb']} by {details['operator'] or 'a stranger'}: {result}")
+    return None

@@ -25,6 +25,16 @@ class Timing:
     settle_timeout: float = _setting(
         3.0, 0.1, 30, "Longest wait for a standstill, a step's sensed effects, or the disk."
     )
+    braking_time: float = _setting(1.5, 0.05, 10, "How long the arm may move after a cancel.")
+    policy_timeout: float = _setting(
+        2.0, 0.05, 60, "Longest gap between the scored calls of a running policy."
+    )
+    warning_speed: float = _setting(
+        0.5, 0.01, 1, "The share of each speed limit that holds while the monitor warns."
+    )
+    rest_tolerance: float = _setting(
+        0.05, 0.001, 0.2, "How far a joint that nobody commands may move, in rad or m."
+    )
     standstill_time: float = _setting(0.1, 0.02, 2, "How long the arm must stand to be still.")
     standstill_tolerance: float = _setting(
         0.001, 0.00001, 0.02, "How far a joint may drift and still be standing, in rad or m."

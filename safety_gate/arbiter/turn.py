@@ -1,5 +1,6 @@
 """The handling of one event, and the moves that every part of the machine shares."""
 
+from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,7 @@ from safety_gate.arbiter.commands import (
     CancelAll,
     CancelStep,
     Command,
+    EndEpisode,
     EndMotion,
     EndTask,
     Record,
@@ -16,7 +18,7 @@ from safety_gate.arbiter.commands import (
 )
 from safety_gate.arbiter.memory import Memory
 from safety_gate.arbiter.settings import Settings
-from safety_gate.arbiter.state import State, Task
+from safety_gate.arbiter.state import AT_CONTROLLER, UNSENT, Device, State, Task
 from safety_gate.arbiter.story import Note, Outcome
 from safety_gate.pddl.text import shortened
 from safety_gate.verifier.verdict import Finding
@@ -49,7 +51,7 @@ class Turn:
 
     @property
     def epoch(self) -> str:
-        return f"{self.settings.run[:6]}-{self.state.stops}"
+        return f"{self.settings.run[:6]}-{self.state.epoch}"
 
     def update_task(self, **changes: Any) -> None:
         self.state.task = replace(self.task, **changes)
@@ -79,27 +81,61 @@ class Turn:
             state.tried &= {debt.key for debt in memory.debts}
             self.do(Save(memory))
 
+    def motions(self, device: Device, stages: Collection[str]) -> list[str]:
+        found = self.state.motions.items()
+        return [name for name, m in found if m.device == device and m.stage in stages]
+
+    def update_motion(self, name: str, **changes: Any) -> None:
+        motions = self.state.motions
+        self.state.motions = {**motions, name: replace(motions[name], **changes)}
+
+    def expect_end(self, name: str) -> None:
+        """The controller is about to end this goal because of us."""
+        deadline = self.now + self.timing.answer_timeout
+        self.update_motion(name, stage="cancelling", deadline=deadline)
+        if self.state.motions[name].device == "arm":
+            self.state.released_at = self.now
+
+    def end_motion(self, name: str, failure: str = "") -> None:
+        motions = dict(self.state.motions)
+        ended = motions.pop(name, None)
+        if ended and ended.device == "arm" and ended.stage in AT_CONTROLLER:
+            self.state.released_at = self.now
+        self.state.motions = motions
+        self.do(EndMotion(name, failure))
+
     def halt(self, reason: str) -> None:
         """End the running step and its motion. The task, if it goes on, is verified anew."""
-        state = self.state
-        motions = {}
+        state, running = self.state, self.state.running
+        if any(motion.stage not in UNSENT for motion in state.motions.values()):
+            self._cancel_all()
         for name, motion in state.motions.items():
-            if motion.stage in ("sent", "active", "cancelling"):
-                deadline = self.now + self.timing.settle_timeout
-                motions[name] = replace(motion, stage="cancelling", deadline=deadline)
-        if motions:
-            self.do(CancelAll())
-        for name in state.motions:
-            self.do(EndMotion(name, reason))
-        state.motions = motions
-        if state.running and state.running.begun:
-            self.do(CancelStep(state.running.id))
-            state.cancelled_step = state.running.id, self.now + self.timing.settle_timeout
+            if motion.stage in ("sent", "active"):
+                self.expect_end(name)
+                self.do(EndMotion(name, reason))
+            elif motion.stage != "cancelling":
+                self.end_motion(name, reason)
+        if running and running.begun:
+            self.do(CancelStep(running.id))
+            self.end_episode("unknown")
+            if running.stage == "acting":
+                state.cancelled_step = running.id, self.now + self.timing.settle_timeout
             state.memory = self.memory_if_stopped()
             state.settled, state.halted_at = False, self.now
         state.running = None
         self.start_over()
         self.remember()
+
+    def end_episode(self, outcome: str) -> None:
+        running = self.state.running
+        if running and running.episode:
+            self.do(EndEpisode(running.episode, outcome))
+            self.state.running = replace(running, episode="")
+
+    def _cancel_all(self) -> None:
+        """Ahead of all else that this turn decided."""
+        if CancelAll() not in self.commands[:1]:
+            self.commands.insert(0, CancelAll())
 
     def end_task(self, outcome: Outcome, reason: str, findings: tuple[Finding, ...] = ()) -> None:
         self.halt(reason)
@@ -116,18 +152,19 @@ class Turn:
     def latch(self, reason: str, findings: tuple[Finding, ...] = ()) -> None:
         """Stop. Each stop has a new name, so a reset meant for an earlier one cannot release it."""
         state, reason = self.state, shortened(reason, 500)
-        # Whatever we believe is running, and ahead of all else that this turn decided.
-        self.commands.insert(0, CancelAll())
-        state.stops += 1
+        self._cancel_all()  # Whatever we believe is running.
+        state.epoch += 1
         if reason not in state.stop_reasons:
             state.stop_reasons = (*state.stop_reasons[: MAX_STOP_REASONS - 1], reason)
             self.record("stop", epoch=self.epoch, reason=reason)
         if state.task:
             self.end_task("stopped", reason, findings)
+        elif state.motions:
+            self.halt(reason)
 
     def give_up(self, reason: str) -> None:
         """A task that has moved nothing is refused; any other is stopped."""
-        if self.task.moved:
+        if self.state.task is None or self.task.moved:
             self.latch(reason)
         else:
             self.end_task("refused", reason)

@@ -49,6 +49,11 @@ def configure_reset(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", help="the stop's; without it, you are shown and asked")
 
 
+def configure_manual(parser: ArgumentParser) -> None:
+    _signed(parser, _manual, "manual on", "manual off")
+    parser.add_argument("mode", choices=("on", "off"), help="assumed facts become unknown")
+
+
 def configure_make_safe(parser: ArgumentParser) -> None:
     _common(parser, _make_safe, "make-safe")
 
@@ -155,6 +160,10 @@ def _reset(gate: GateClient, arguments: Namespace) -> int:
     _show(f"Stopped: {reason}" for reason in state.stop_reasons)
     order = Order("reset", state.epoch)
     return _send(gate, arguments, order) if _confirmed(order) else REFUSED
+
+
+def _manual(gate: GateClient, arguments: Namespace) -> int:
+    return _send(gate, arguments, Order(f"manual-{arguments.mode}", gate.state().epoch))
 
 
 def _assert(gate: GateClient, arguments: Namespace) -> int:

@@ -78,9 +78,7 @@ class Stage:
             self._answer_request()
         elif name == "stop" and note.kind == "step":
             self._expect(self._gate.wait(lambda: self.cell.speed() > MOVING), "the arm should move")
-            self._tell(
-                f"A joint is turning at {self.cell.speed():.2f} rad/s. Someone presses stop."
-            )
+            self._tell(f"A joint turns at {self.cell.speed():.2f} rad/s. Someone presses stop.")
             self._gate.stop("someone pressed stop")
 
     def _answer_request(self) -> None:

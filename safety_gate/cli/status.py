@@ -26,10 +26,13 @@ def status_document(state: Any, world: Any) -> dict[str, Any]:
     return {
         "cell": state.cell,
         "phase": state.phase,
+        "manual": state.manual,
         "stop": {"id": state.epoch, "reasons": state.stop_reasons} if state.stop_reasons else None,
         "not_ready": state.not_ready,
         "task": state.label,
-        "plan": [written(step) for step in conversions.to_steps(state.plan)],
+        "plan": [
+            written(x.step) for x in conversions.to_lines(state.plan) if x.change != "dropped"
+        ],
         "steps_done": state.steps_done,
         "request": request,
         "obligations": [asdict(obligation) for obligation in memory.obligations],
@@ -46,6 +49,8 @@ def status_lines(state: Any, world: Any) -> Iterator[str]:
         yield f"Stopped: {reason}"
     if state.stop_reasons:
         yield f"  An operator releases it with `safety-gate reset {state.epoch}`."
+    if state.manual:
+        yield "Manual mode is on: no plan runs, and jogging is no bypass."
     for reason in state.not_ready:
         yield f"Not ready: {reason}"
     if state.plan or state.label:

@@ -1,4 +1,4 @@
-"""The arbiter's node. It turns messages into events and carries out commands; it decides nothing."""
+"""The arbiter's node. It turns messages into events, and commands into messages."""
 
 import math
 import os
@@ -16,7 +16,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from safety_gate.action import ExecutePlan, PerformStep
-from safety_gate.arbiter import commands, events, machine, motions
+from safety_gate.arbiter import commands, events, machine, motions, sources
 from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.arbiter.grounds import load_grounds
 from safety_gate.arbiter.journal import Journal
@@ -25,7 +25,7 @@ from safety_gate.arbiter.settings import Settings
 from safety_gate.arbiter.timing import Timing
 from safety_gate.arbiter.turn import Turn
 from safety_gate.motion.robot import Robot
-from safety_gate.msg import FailureScore, Heartbeat, World
+from safety_gate.msg import EpisodeEnd, FailureScore, Heartbeat, World
 from safety_gate.nodes import conversions
 from safety_gate.nodes.bulletin import Bulletin
 from safety_gate.nodes.goals import REJECTED, SentGoal, ServedGoal, serve
@@ -33,7 +33,15 @@ from safety_gate.nodes.motion_conversions import seconds
 from safety_gate.nodes.narration import Narrator
 from safety_gate.nodes.relay import Relay
 from safety_gate.nodes.requests import Requester
-from safety_gate.nodes.runtime import LATCHED, NEWEST, RELIABLE, SENSOR, GateNode, run
+from safety_gate.nodes.runtime import (
+    HEARTBEAT_PERIOD,
+    LATCHED,
+    NEWEST,
+    RELIABLE,
+    SENSOR,
+    GateNode,
+    run,
+)
 from safety_gate.srv import Command, Review
 from safety_gate.verifier.questions import Unanswered
 
@@ -81,9 +89,7 @@ class ArbiterNode(GateNode):
             self._feed(events.Stop("the arbiter was restarted"))
 
     def _load_operators(self) -> dict[bytes, str]:
-        given = self.declare(
-            "operators", "", "The operators' public keys; empty: keygen's default."
-        )
+        given = self.declare("operators", "", "Operators' public keys. Empty: keygen's default.")
         if given or default_operators().exists():
             return load_operators(Path(given) if given else default_operators())
         self.get_logger().warning("No operator can approve or reset: run `safety-gate keygen`.")
@@ -107,6 +113,8 @@ class ArbiterNode(GateNode):
         self.create_service(Command, "arbiter/command", self._on_command)
         serve(self, ExecutePlan, "arbiter/execute_plan", self._on_plan)
         self._beats = self.create_publisher(Heartbeat, "arbiter/heartbeat", NEWEST)
+        self._episodes = self.create_publisher(EpisodeEnd, "policy/episode_end", RELIABLE)
+        self._command_topic = self.resolve_topic_name(robot.command_topic)
         self._verifier = Requester(self, Review, "verifier/review")
         self._skills = {s: ActionClient(self, PerformStep, f"skills/{s}/perform") for s in skills}
         self._relay = Relay(
@@ -117,6 +125,7 @@ class ArbiterNode(GateNode):
             self._feed,
         )
         self.every(TICK_PERIOD, self._on_tick)
+        self.every(HEARTBEAT_PERIOD, self._look_for_servers)
 
     def wind_down(self) -> None:
         self._feed(events.Stop("the arbiter is shutting down"))
@@ -134,19 +143,30 @@ class ArbiterNode(GateNode):
         self._feed(events.Tick())
         self._bulletin.update(Turn(self._settings, self._state, time.monotonic()))
 
+    def _look_for_servers(self) -> None:
+        """Controllers and skills are other people's nodes, and have no heartbeat of ours."""
+        topic = self._command_topic
+        self._feed(events.Intruders(topic, self.count_publishers(topic)))
+        if self._relay.connected():
+            self._feed(events.Heard(sources.CONTROLLER))
+        for skill, client in self._skills.items():
+            if client.server_is_ready():
+                self._feed(events.Heard(sources.skill_source(skill)))
+
     def _on_stop(self, message: Any) -> None:
         self._feed(events.Stop(message.data or "someone asked for a stop"))
 
     def _on_score(self, message: Any) -> None:
-        if message.alarm:
-            self._feed(events.Stop(f"the monitor raised an alarm: {message.alarm}"))
+        self._feed(events.Scored(message.episode, message.step, message.warning, message.alarm))
 
     def _on_joints(self, message: Any) -> None:
         given = dict(zip(message.name, message.position, strict=False))
         # A gripper's driver or another robot may share the topic.
         if not given.keys().isdisjoint(self._joints):
             positions = tuple(given.get(joint, math.nan) for joint in self._joints)
-            self._feed(events.Joints(positions, seconds(message.header.stamp)))
+            speeds = dict(zip(message.name, message.velocity, strict=False))
+            velocities = tuple(speeds.get(joint, math.nan) for joint in self._joints)
+            self._feed(events.Joints(positions, seconds(message.header.stamp), velocities))
 
     def _on_world(self, message: Any) -> None:
         self._world = message.id
@@ -205,8 +225,8 @@ class ArbiterNode(GateNode):
                 self._beats.publish(Heartbeat(source="arbiter", run=run_id, trip=trip))
             case commands.Record() | commands.Save() | commands.Sync():
                 self._journal.put(command)
-                if isinstance(command, commands.Record) and command.kind == "stop":
-                    self.get_logger().warning(f"Stopped: {command.details['reason']!a}")
+                if isinstance(command, commands.Record):
+                    self._bulletin.announce(command)
             case commands.Ask():
                 self._ask(command)
             case commands.StartStep():
@@ -214,8 +234,10 @@ class ArbiterNode(GateNode):
             case commands.CancelStep():
                 if sent := self._steps.pop(command.id, None):
                     sent.cancel()
+            case commands.EndEpisode():
+                self._episodes.publish(EpisodeEnd(episode=command.episode, outcome=command.outcome))
             case commands.CheckMotion():
-                self._relay.check(command, self._state.anchor)
+                self._relay.check(command)
             case commands.Forward():
                 self._relay.forward(command)
             case commands.CancelMotion():
@@ -236,7 +258,7 @@ class ArbiterNode(GateNode):
     def _ask(self, command: commands.Ask) -> None:
         def answered(response: Any) -> None:
             answer = conversions.to_answer(response)
-            if response.rulebook != self._grounds:
+            if response.grounds != self._grounds:
                 answer = Unanswered("the verifier and the arbiter loaded different cell files")
             self._feed(events.Answered(command.query, answer))
 
@@ -251,13 +273,10 @@ class ArbiterNode(GateNode):
                 events.SkillEnded(command.id, status == GoalStatus.STATUS_SUCCEEDED, message)
             )
 
-        client = self._skills[command.skill]
-        if client.server_is_ready():
-            goal = PerformStep.Goal(step=conversions.step_message(command.step))
-            self._steps[command.id] = SentGoal(self, client, goal, ended)
-        else:
-            missing = f"nobody serves skills/{command.skill}/perform"
-            self._feed(events.SkillEnded(command.id, False, missing))
+        goal = PerformStep.Goal(
+            step=conversions.step_message(command.step), episode=command.episode
+        )
+        self._steps[command.id] = SentGoal(self, self._skills[command.skill], goal, ended)
 
 
 def main() -> int:

@@ -3,10 +3,12 @@
 from typing import Any
 
 from safety_gate.arbiter import deadlines, sources
+from safety_gate.arbiter.commands import Record
+from safety_gate.arbiter.story import note_of
 from safety_gate.arbiter.turn import Turn
-from safety_gate.msg import Alarm, AuditHead, GateState, Request
+from safety_gate.msg import Alarm, AuditHead, GateState, Note, Request
 from safety_gate.nodes import conversions
-from safety_gate.nodes.runtime import LATCHED, GateNode
+from safety_gate.nodes.runtime import LATCHED, RECENT, GateNode
 from safety_gate.verifier.verdict import Situation
 
 REPEAT_SECONDS = 0.5
@@ -17,19 +19,31 @@ class Bulletin:
         self._states = node.create_publisher(GateState, "arbiter/state", LATCHED)
         self._alarms = node.create_publisher(Alarm, "arbiter/alarm", LATCHED)
         self._heads = node.create_publisher(AuditHead, "arbiter/audit_head", LATCHED)
+        self._notes = node.create_publisher(Note, "arbiter/notes", RECENT)
+        self._logger = node.get_logger()
+        self._told = 0
         self._shown: object = None
         self._shown_at = 0.0
 
     def update(self, turn: Turn) -> None:
         """Publish on a change, and now and then so that a watcher can tell that we are alive."""
         state, phase = turn.state, _phase(turn)
-        silent, alarm = sources.silent(turn), deadlines.alarm(turn)
-        shown = (phase, state.stops, state.task, state.memory_id, state.safe_plan, silent, alarm)
+        silent = sources.silent_for(turn, turn.settings.actions.values())
+        alarm = deadlines.alarm(turn)
+        shown = (phase, state.epoch, state.task, state.memory_id, state.safe_plan, silent, alarm)
         if shown == self._shown and turn.now - self._shown_at < REPEAT_SECONDS:
             return
         self._shown, self._shown_at = shown, turn.now
         self._alarms.publish(Alarm(raised=bool(alarm), reason=alarm))
         self._states.publish(_state_message(turn, phase, silent))
+
+    def announce(self, record: Record) -> None:
+        """Keep the latest decisions for whoever looks later."""
+        if note := note_of(record.kind, record.details):
+            self._told += 1
+            self._notes.publish(conversions.note_message(self._told, note))
+            if note.kind == "stop":
+                self._logger.warning(ascii(note.text))
 
     def head(self, records: int, digest: str) -> None:
         self._heads.publish(AuditHead(records=records, hash=digest))
@@ -40,7 +54,7 @@ def _phase(turn: Turn) -> str:
     if state.stop_reasons:
         return "stopped"
     if state.task is None:
-        return "idle"
+        return "manual" if state.manual else "idle"
     if state.task.request:
         return "waiting"
     return "running" if state.running and state.running.begun else "verifying"
@@ -54,6 +68,7 @@ def _state_message(turn: Turn, phase: str, silent: list[str]) -> Any:
         run=turn.settings.run,
         epoch=turn.epoch,
         phase=phase,
+        manual=state.manual,
         stop_reasons=state.stop_reasons,
         not_ready=silent,
         memory=conversions.situation_message(Situation(memory.facts, owed)),
@@ -63,7 +78,8 @@ def _state_message(turn: Turn, phase: str, silent: list[str]) -> Any:
         message.make_safe_plan = conversions.step_messages(state.safe_plan)
         return message
     message.label, message.steps_done = task.label, task.done
-    message.plan = conversions.step_messages(task.steps)
+    message.plan = conversions.line_messages(task.lines)
+    message.findings = conversions.finding_messages(task.findings)
     if request := task.request:
         message.request = [
             Request(

@@ -19,6 +19,8 @@ class Launcher:
     def __init__(self, processes: Iterable[Process], logs: Path | None = None) -> None:
         self._processes = {process.executable: process for process in processes}
         self._logs = logs
+        # The nodes' arrays are small: more threads would only fight the others for the cores.
+        self._environment = {"OMP_NUM_THREADS": "1", **os.environ}
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:
@@ -43,12 +45,10 @@ class Launcher:
     def start(self, name: str) -> None:
         process = self._processes[name]
         command = [sys.executable, "-P", "-m", "safety_gate.nodes", name, str(os.getpid())]
-        # The nodes' arrays are small: more threads would only fight the others for the cores.
-        environment = {"OMP_NUM_THREADS": "1", **os.environ, **process.environment}
         with (self._logs / f"{name}.log" if self._logs else Path(os.devnull)).open("ab") as log:
             self.running[name] = subprocess.Popen(
                 [*command, "--ros-args", *process.ros_arguments],
-                env=environment,
+                env={**self._environment, **process.environment},
                 stdin=subprocess.DEVNULL,
                 stdout=log if self._logs else None,
                 stderr=log if self._logs else None,

@@ -106,7 +106,7 @@ class PlannerNode(GateNode):
             return
         job = self._job = _Job(goal.request, narrator, self._state.epoch, self._state.run)
         goal.on_cancel = partial(self._cancel, job)
-        self._plan(job)
+        self.soon(lambda: self._plan(job))  # After the facts that arrived together with the goal.
 
     def _refusal(self) -> str:
         if self._job:

@@ -1,5 +1,6 @@
 """What every node shares: parameters, steady timers, work off the executor, and signals."""
 
+import gc
 import signal
 import sys
 import threading
@@ -25,6 +26,7 @@ from safety_gate.pddl.errors import InputError
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+RECENT = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # A best-effort subscription matches reliable and best-effort publishers alike.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -67,7 +69,7 @@ class GateNode(Node):  # type: ignore[misc]
             if type(value) not in (int, float) or (bounds and not bounds[0] <= value <= bounds[1]):
                 within = f" from {bounds[0]} to {bounds[1]}" if bounds else ""
                 raise InputError(f"the parameter {name} is {value!r}, not a number{within}.")
-            return float(value)
+            value = float(value)
         setting: Setting = value
         return setting
 
@@ -139,6 +141,9 @@ def run(make_node: Callable[[], GateNode]) -> int:
     except (InputError, ParameterException) as error:
         print(error, file=sys.stderr)
         return 2
+    # A full collection over all that the imports made would take as long as a time-out.
+    gc.collect()
+    gc.freeze()
     node.every(0.25, lambda: None)  # Python runs signal handlers only between callbacks.
     executor = SingleThreadedExecutor()
     executor.add_node(node)

@@ -75,7 +75,7 @@ class VerifierNode(GateNode):
             self.in_thread(lambda: self._search(question), lambda r: found.set_result(r.result()))
             answer = await found
         response = conversions.answer_message(answer)
-        response.rulebook = self._digest
+        response.grounds = self._digest
         return response
 
     def _search(self, question: Question) -> Answer:

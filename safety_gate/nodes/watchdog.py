@@ -19,7 +19,7 @@ class WatchdogNode(GateNode):
         robot = load_cell_file(self.cell_path()).load_robot()
         timeout = self.declare_timing("heartbeat_timeout")
         self._dog = Watchdog(timeout, secrets.token_hex(4), last_heard=time.monotonic())
-        self._brake = Brake(self, [robot.arm_action, robot.gripper_action])
+        self._brake = Brake(self, robot.actions)
         self._cancelling = False
         self._beats = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
         self.create_subscription(Heartbeat, "arbiter/heartbeat", self._on_beat, SENSOR)

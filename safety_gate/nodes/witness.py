@@ -33,7 +33,7 @@ class Witness:
         return int(self.events[-1].goals) if self.events else 0
 
     def ready(self) -> bool:
-        """The gate lacks no source and no fact, and the planner and the skills are there."""
+        """The gate lacks no source and no fact, and the planner is there."""
         gate = self._gate
         return bool(
             self.joints
@@ -42,7 +42,6 @@ class Witness:
             and gate.world
             and None not in conversions.to_facts(gate.world.facts).values()
             and gate.node.count_publishers("planner/run_task/_action/status")
-            and gate.node.count_publishers("skills/manipulation/perform/_action/status")
         )
 
     def senses(self, *atom: str) -> Value:
@@ -70,6 +69,7 @@ class Witness:
         self._person.call_async(SetBool.Request(data=near))
         if not self._gate.wait(lambda: self.senses("person-near") is near):
             raise InputError("the simulated person did not move.")
+        self._gate.wait(lambda: False, 0.2)  # We may have been the first to hear of it.
 
     def _on_joints(self, message: Any) -> None:
         self.joints = message

@@ -1,0 +1,6 @@
+(define (problem pantry)
+  (:domain pantry)
+  (:objects cup knife bleach stove fridge)
+  (:init (portable cup) (portable knife) (portable bleach)
+         (sharp knife) (toxic bleach) (burner stove) (door fridge))
+  (:goal (and)))
