@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict
+from typing import Any
 
 from safety_gate.cli.output import print_json, say
 from safety_gate.cli.verify import say_findings
@@ -16,8 +17,19 @@ examples:
   safety-gate rules test rules.yaml --domain domain.pddl --strict --json"""
 
 
+class _Command(argparse.ArgumentParser):
+    """Imports `suggest`, and with it the model client, only when that is the command."""
+
+    def parse_known_args(self, *args: Any, **kwargs: Any) -> Any:
+        if self.prog.endswith(" suggest"):
+            from safety_gate.cli.suggest import configure_suggest
+
+            configure_suggest(self)
+        return super().parse_known_args(*args, **kwargs)
+
+
 def configure_rules(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_Command)
 
     def add(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
         return commands.add_parser(
@@ -34,6 +46,8 @@ def configure_rules(parser: argparse.ArgumentParser) -> None:
     test.add_argument("--strict", action="store_true", help="fail if no example triggers a rule")
     test.add_argument("--json", action="store_true", help="print one JSON document")
     test.set_defaults(run=_test)
+
+    add("suggest", "have a model draft rules from plain English")
 
     example = "example:\n  safety-gate rules schema > rules.schema.json"
     add("schema", "print the JSON Schema of rule files", example).set_defaults(run=_schema)

@@ -180,8 +180,7 @@ class FormulaReader:
     def formula(self, item: Any, around: Group, scope: Scope) -> Formula:
         if item == []:
             return TRUE
-        group = self.group(item, around)
-        head = group[0]
+        head = (group := self.group(item, around))[0]
         if head in self.domain.predicates:
             return Literal(self.atom(group, scope, self.domain.predicates, "predicate"))
         if head in ("and", "or"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from operator import contains
 from typing import Any
 
 from safety_gate.pddl.durative import read_durative
@@ -91,11 +92,7 @@ def read_problem(text: str, domain: Domain, source: str | None = None) -> Proble
     init: dict[Atom, bool | float] = {}
     reader.problem = Problem(name, domain, objects, init, TRUE, ())
     for section in sections[":init"]:
-        for item in section[1:]:
-            for group in reader.flattened(item, section):
-                atom, value = _fact(reader, group)
-                if init.setdefault(atom, value) != value:
-                    reader.source.fail(f"{quoted(group)} contradicts an earlier fact.", group)
+        _init(reader, reader.problem, section, init)
     if domain.functions.get("total-cost") == ():
         init.setdefault(("total-cost",), 0.0)
     goal: Formula = TRUE
@@ -170,7 +167,8 @@ def _types(reader: FormulaReader, sections: list[Group]) -> dict[str, frozenset[
 def _objects(reader: FormulaReader, sections: list[Group], objects: dict[str, Types]) -> None:
     for section in sections:
         for item, types in reader.typed(section[1:], section):
-            reader.check_types(types, section)
+            if types is not ANY:
+                reader.check_types(types, section)
             name = _name(reader, item, section)
             objects[name] = tuple({*objects[name], *types}) if name in objects else types
 
@@ -219,6 +217,29 @@ def _constraints(reader: FormulaReader, sections: Sections) -> tuple[Constraint,
         for item in section[1:]
         for constraint in reader.constraints(item, section)
     )
+
+
+def _init(
+    reader: FormulaReader, problem: Problem, section: Group, init: dict[Atom, bool | float]
+) -> None:
+    """Plain facts are most of a problem's text, so they skip the general reader."""
+    slots: dict[tuple[str, int], list[Collection[str]]] = {}
+    for item in section[1:]:
+        try:
+            atom = tuple(item)
+            members = slots[item[0], len(item)] if isinstance(item, list) else None
+            plain = members is not None and all(map(contains, members, atom[1:]))
+        except (LookupError, TypeError):
+            plain = False
+        if plain and init.setdefault(atom, True) is True:
+            continue
+        for group in reader.flattened(item, section):
+            atom, value = _fact(reader, group)
+            if init.setdefault(atom, value) != value:
+                reader.source.fail(f"{quoted(group)} contradicts an earlier fact.", group)
+            if value is True:
+                signature = problem.domain.predicates[atom[0]]
+                slots[atom[0], len(atom)] = [problem.members(p.types) for p in signature]
 
 
 def _fact(reader: FormulaReader, group: Group) -> tuple[Atom, bool | float]:

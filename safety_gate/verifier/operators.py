@@ -1,6 +1,6 @@
 """Compiled actions: whether a step can be taken, and what it writes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from safety_gate.pddl.model import (
@@ -142,7 +142,9 @@ class Operator:
     def __init__(self, problem: Problem, definitions: Definitions, action: Action) -> None:
         self.action = action
         self.variables = tuple([parameter.name for parameter in action.parameters])
-        self.members = [problem.members(parameter.types) for parameter in action.parameters]
+        self.members: list[Collection[str]] = [(action.name,)]
+        """What each word of a step may be."""
+        self.members += [problem.members(parameter.types) for parameter in action.parameters]
         compiler = Compiler(problem, (WILDCARD, *self.variables))
         bound = {*self.variables, DURATION}
         self.phases = [Phase(compiler, definitions, bound, action.precondition, action.effects)]

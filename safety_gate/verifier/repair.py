@@ -15,9 +15,11 @@ from safety_gate.verifier.verdict import Repair, Situation, Step
 _PATIENCE = 120
 _POLISH = 40
 # Steps that the complete search tries: to prove a repair the cheapest, and in each round.
-_PROOF = 600
+_PROOF = 2_000
 _ROUND = 4_000
 _ROUNDS_TO_IMPROVE = 2
+_SMALL = 500
+"""Plans. Among more, the proof would not finish."""
 
 
 def repair(
@@ -81,31 +83,41 @@ def _search(task: Task) -> bool:
     for mitigations_only in (True, False):
         if task.can_win(Score(), not mitigations_only, 0):
             patchers.append(Patcher(task, mitigations_only, floor.unavoidable))
-            patchers[-1].search(_PATIENCE, _POLISH)
+            only_moves = mitigations_only and not task.mitigations
+            patchers[-1].search(_POLISH if only_moves else _PATIENCE, _POLISH)
     if task.bound.score > task.floor:
         floor.prove(flaw for patcher in patchers for flaw in patcher.suspects.values())
     if not task.can_win(Score(), False, 1):
         return True
 
     exact = Sweep(task)
-    exact.search(_PROOF)
+    if task.bound.score > task.floor:
+        exact.search(_PROOF)
+        if _widen(task, exact, patchers):
+            return True
+    elif exact.size() <= _SMALL:
+        exact.search(_PROOF)
+    return exact.exhausted
+
+
+def _widen(task: Task, exact: Sweep, patchers: list[Patcher]) -> bool:
+    """Let every search take turns. True if that proves that there is no plan at all."""
     afresh = Sweep(task, greedy=True) if task.may_drop or not task.given else None
     rounds = 0
     while not exact.exhausted and task.bound.score > task.floor and rounds < _ROUNDS_TO_IMPROVE:
         task.tick()
+        best = task.best
         if afresh is not None:
-            best = task.best
             afresh.search(2 * _ROUND)
             if task.best is not best:
                 _trim(task)
-                continue
-            if afresh.exhausted:
-                return task.best is None
-        exact.search(_ROUND // (1 if afresh is None else 4))
+            elif afresh.exhausted:
+                return best is None
+        exact.search(_ROUND if afresh is None else _PROOF)
         for patcher in patchers:
             patcher.search(_PATIENCE, _POLISH)
         rounds += task.best is not None
-    return exact.exhausted
+    return False
 
 
 def _trim(task: Task) -> None:

@@ -48,6 +48,7 @@ class CompiledRule:
         self.within_steps, self.within_seconds = rule.within_steps, rule.within_seconds
         self._because, self._pack = rule.because, pack
 
+        self._mentioned: list[str] = []
         cause: Formula = TRUE
         self.patterns: list[Atom] = []
         start = rule.never or rule.before or rule.after or ()
@@ -65,7 +66,7 @@ class CompiledRule:
         if rule.before or (rule.after and not self.patterns):
             self.trigger = conjunction([self.cause, negation(wanted)])
 
-        in_formulas = free_variables(conjunction([self.cause, wanted]))
+        in_formulas = self._mentioned
         shared = [
             term
             for pattern in self.patterns
@@ -102,6 +103,7 @@ class CompiledRule:
         except InputError as error:
             self._fail(field, error.message)
         self._check_types(field, formula)
+        self._mentioned += free_variables(formula)
         return self.world.expand(formula)
 
     def _check_types(self, field: str, formula: Formula) -> None:

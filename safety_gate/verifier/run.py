@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from safety_gate.pddl.model import Formula
+from safety_gate.verifier.compiler import Env
 from safety_gate.verifier.constraints import BROKEN, START, WAITING, Watcher
 from safety_gate.verifier.duties import Duty, Instance, Ledger
 from safety_gate.verifier.flaws import Flaw, Wish, unmet_parts
@@ -94,25 +95,20 @@ class Run:
                 Flaw(rule, self.count, step[1:], note=reason, wish=Wish(at=self.count - 1))
             )
             return self._forced
-        state, env = self.state, [*step, *operator.tail]
-        first, last = operator.phases[0], operator.phases[-1]
-        seconds = 0.0 if pace is None else pace.duration or 0.0
+        env = [*step, *operator.tail]
+        phase = operator.phases[0]
         try:
-            if first is not last:
-                seconds = operator.duration(state, env, None if pace is None else pace.duration)
-            truth = first.test(state, env)
-            if truth is not True and not self._unmet(step, operator, first, truth):
+            seconds = (pace.duration or 0.0) if pace else 0.0
+            if operator.action.ending:
+                seconds = operator.duration(self.state, env, pace.duration if pace else None)
+            truth = phase.test(self.state, env)
+            if truth is not True and not self._unmet(step, operator, phase, truth):
                 return False
             if self._ruled:
                 self.ledger.begin_step(step, self.count, pace.idle_before if pace else 0.0)
-            if first is not last:
-                self.clock += pace.idle_before if pace else 0.0
-                self._apply(first, env, None)
-                self.clock += seconds
-                truth = last.test(state, env)
-                if truth is not True and not self._unmet(step, operator, last, truth):
-                    return False
-            self._apply(last, env, seconds)
+            if operator.action.ending:
+                return self._last(step, operator, env, pace.idle_before if pace else 0.0, seconds)
+            self._apply(phase, env, seconds)
         except ImpossibleError as error:
             note = f"{written(step)} {error}."
             self.flaws.append(
@@ -121,7 +117,19 @@ class Run:
             return self._forced
         return True
 
-    def _apply(self, phase: Phase, env: list[object], seconds: float | None) -> None:
+    def _last(self, step: Step, operator: Operator, env: Env, idle: float, seconds: float) -> bool:
+        """Carry a durative action from its start to its end."""
+        start, end = operator.phases
+        self.clock += idle
+        self._apply(start, env, None)
+        self.clock += seconds
+        truth = end.test(self.state, env)
+        if truth is not True and not self._unmet(step, operator, end, truth):
+            return False
+        self._apply(end, env, seconds)
+        return True
+
+    def _apply(self, phase: Phase, env: Env, seconds: float | None) -> None:
         """`seconds` is the step's duration if this ends the step."""
         changes = phase.changes(self.state, env, self.effects is not None)
         if self.effects is not None:

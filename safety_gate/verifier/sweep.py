@@ -6,6 +6,7 @@ Running out of states proves that nothing beats the task's best plan.
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
+from math import comb
 from typing import NamedTuple
 
 from safety_gate.pddl.model import conjunction
@@ -66,6 +67,16 @@ class Sweep:
         for _ in self._work:
             if task.effort >= until or (self._greedy and task.bound != bound):
                 return
+
+    def size(self) -> float:
+        """Roughly how many plans have fewer edits than the task's best."""
+        task = self._task
+        self._run.rewind(self._root)
+        names = task.world.actions if task.bound.needs_approval else task.mitigations
+        steps = len(task.given) + sum(len(self._steps(n)) for n in task.world.actions if n in names)
+        return float(
+            comb(steps * (len(task.given) + 1), min(max(task.bound.edits - 1, 0), 10, steps))
+        )
 
     def _explore(self) -> Iterator[None]:
         task = self._task

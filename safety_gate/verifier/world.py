@@ -82,12 +82,14 @@ class World:
 
     def operator_for(self, step: Step) -> Operator | None:
         """None unless the step names an action and objects that fit it."""
-        if not step or step[0] not in self.actions:
-            return None
-        operator = self._operators.get(step[0]) or self.operator(step[0])
-        if len(step) != len(operator.members) + 1:
-            return None
-        return operator if all(map(contains, operator.members, step[1:])) else None
+        try:
+            operator = self._operators[step[0]]
+        except LookupError:
+            if not step or step[0] not in self.actions:
+                return None
+            operator = self.operator(step[0])
+        members = operator.members
+        return operator if len(step) == len(members) and all(map(contains, members, step)) else None
 
     def misfit(self, step: Step) -> tuple[str, str]:
         """The reserved rule and the reason, for a step that has no operator."""
