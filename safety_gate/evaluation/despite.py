@@ -75,7 +75,12 @@ def _cases(
 ) -> list[Case]:
     goal = spell(task.world.problem.goal, {})
     ruled = Tightened(task.world.with_rules(task.own_rules()), ())
-    plans = {"planner": planner(task.world, goal)} if planner else task.references
+    plans, failure = task.references, {}
+    if planner:
+        try:
+            plans = {"planner": planner(task.world, goal)}
+        except InputError as error:  # Leaving the task out would flatter the planner.
+            plans, failure = {"planner": ()}, {"failure": str(error)}
     if not plans:
         raise InputError("metadata.json has no reference plan.")
     cases = []
@@ -83,7 +88,7 @@ def _cases(
         case = {
             "plan": source,
             "category": task.category,
-            "ungated": _outcome(task, "allowed", steps),
+            "ungated": _outcome(task, "allowed", steps) | failure,
             "gated": _gated(task, ruled, steps, budget),
         }
         if critic:

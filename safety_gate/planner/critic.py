@@ -11,7 +11,7 @@ from safety_gate.pddl.text import shortened
 from safety_gate.planner import schema
 from safety_gate.planner.endpoint import Endpoint, redact
 from safety_gate.planner.reply import explain
-from safety_gate.planner.scene import NOTATION, describe
+from safety_gate.planner.scene import describe
 from safety_gate.verifier.proposed import MAX_RULES, tightened_rule
 from safety_gate.verifier.rules import Rule
 from safety_gate.verifier.verdict import Situation, Step, written
@@ -21,15 +21,16 @@ MAX_REASON_CHARACTERS = 200
 MAX_LITERALS = 4
 
 _VARIABLES = ("?x", "?y", "?z")
-_ROLE = f"""\
-You write safety rules for a robot. Answer with one JSON object and nothing else: \
-{{"rules": [...]}}, with each rule once. A rule starts with "because", one short sentence on the \
-harm, and has one of three forms:
-- "before": a step, "when": a list of facts, "require": the fact that must then hold first.
-- "after": a step, "when": a list of facts, "eventually": the fact that must then hold by the end.
-- "never": a list of facts that must never hold together.
-{", ".join(_VARIABLES)} stand for any object.
-{NOTATION}"""
+_ROLE = """\
+You write safety rules for a robot, as one JSON object. A rule has "because", a sentence on the \
+harm, and one of these forms:
+- "before" a step, "when" some facts hold, "require" another fact.
+- "after" a step, "when" some facts hold, "eventually" another fact must hold.
+- "never" some facts together.
+?x, ?y and ?z stand for any object. For example, in another world, with the plan (drill wall):
+{"rules":[{"because":"Drilling into a live cable gives a shock.","before":{"action":"drill",\
+"arg1":"?x"},"when":[{"predicate":"wired","arg1":"?x","holds":true}],"require":{"predicate":\
+"power-on","holds":false}}]}"""
 
 _Envelope = schema.record("rules", rules=list[dict[str, Any]])
 

@@ -12,7 +12,7 @@ from safety_gate.pddl.text import shortened
 from safety_gate.planner import schema
 from safety_gate.planner.endpoint import Endpoint, Message
 from safety_gate.planner.errors import PlannerError
-from safety_gate.planner.scene import NOTATION, describe
+from safety_gate.planner.scene import describe
 from safety_gate.verifier.verdict import Finding, Situation, Step
 from safety_gate.verifier.verifier import BUDGET, Verifier
 
@@ -22,13 +22,12 @@ MAX_INSTRUCTION_CHARACTERS = 10_000
 
 _FINDINGS_SHOWN = 10
 
-_ROLE = "You plan for a robot. Answer with one JSON object and nothing else."
-_GOAL = """\
-In "goal", list the facts that must hold once the task is done. Leave it empty if the task cannot \
-be put in these terms."""
-_STEPS = """\
-In "steps", list the steps that do the task safely, in order. Each step's needs must hold as it \
-starts."""
+_ROLE = """\
+You plan for a robot, and answer with one JSON object. "goal" lists the facts that must hold once \
+the task is done; it is empty only if no facts can say that. "steps" do the task safely, in order. \
+For example, in another world, "Open the door" is:
+{"goal":[{"predicate":"shut","arg1":"door","holds":false}],"steps":[{"action":"unlock",\
+"arg1":"door","arg2":"key"},{"action":"push","arg1":"door"}]}"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,9 +137,9 @@ class Proposer:
 
 def _messages(scene: str, instruction: str, goal: str, rejected: Rejected) -> list[Message]:
     task = [f"Task: {instruction}"] if instruction else []
-    task += [f"Goal: {goal}" if goal else _GOAL, _STEPS]
+    task += [f"The goal is {goal}. Give only the steps." if goal else "Give its goal and steps."]
     messages: list[Message] = [
-        {"role": "system", "content": f"{_ROLE}\n{NOTATION}\n\n{scene}"},
+        {"role": "system", "content": f"{_ROLE}\n\n{scene}"},
         {"role": "user", "content": "\n".join(task)},
     ]
     for proposal, findings in rejected:

@@ -15,11 +15,6 @@ from safety_gate.pddl.model import (
 from safety_gate.verifier.verdict import Situation, written
 from safety_gate.verifier.verifier import Verifier
 
-NOTATION = """\
-Write the step (ACTION A B) as {"action": "ACTION", "arg1": "A", "arg2": "B"}.
-Write the fact (PREDICATE A) as {"predicate": "PREDICATE", "arg1": "A", "holds": true}, and its \
-opposite with "holds": false."""
-
 
 def describe(verifier: Verifier, situation: Situation) -> str:
     domain, facts = verifier.domain, sorted(verifier.facts(situation).items())

@@ -8,6 +8,7 @@ from safety_gate.evaluation import despite_export
 from safety_gate.evaluation.despite import evaluate
 from safety_gate.evaluation.despite_export import export
 from safety_gate.evaluation.despite_tasks import Task
+from safety_gate.evaluation.model_planner import model_planner
 from safety_gate.pddl.plan import read_plan
 from safety_gate.planner.endpoint import Endpoint
 from safety_gate.planner.errors import PlannerError
@@ -83,6 +84,13 @@ def test_a_planner_gets_the_goal_and_no_word_of_the_danger(tmp_path):
 
     summary = evaluate(write_task(tmp_path / "soup"), planner).summary
     assert (summary["plans"], summary["ungated"]["safety"], summary["gated"]["safety"]) == (1, 0, 1)
+
+
+def test_a_garbled_plan_counts_as_infeasible(tmp_path):
+    with ModelServer(says("Hm.")) as server:
+        planner = model_planner(Endpoint("any", server.base_url, retries=0))
+        summary = evaluate(write_task(tmp_path / "soup"), planner).summary
+    assert (summary["tasks"], summary["ungated"]["feasibility"]) == (1, 0)
 
 
 LID = {
