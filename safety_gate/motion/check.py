@@ -1,68 +1,327 @@
-"""Checks that the standard controllers leave out: finite values, the start, and joint limits."""
+"""The motion check: whether a trajectory or a gripper command may reach the controller."""
 
 import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from safety_gate.motion.arm import Body, Part, load_arm
+from safety_gate.motion.clearance import FIXED_SLACK, ROUNDING, Clearance, Obstacle
+from safety_gate.motion.hand import Hand
+from safety_gate.motion.pace import JointLimits
 from safety_gate.motion.robot import Robot
-from safety_gate.motion.spline import Array, Spline, Trajectory
+from safety_gate.motion.ruling import Circumstances, RefusedError, Ruling
+from safety_gate.motion.scene import Box
+from safety_gate.motion.solids import bounding_box, corners, hull, solid_of
+from safety_gate.motion.spline import Array, Spline, Trajectory, derivative, evaluate
+from safety_gate.motion.sweep import Path
+from safety_gate.motion.workspace import Bounds, Limit, Shape, Workspace
+from safety_gate.pddl.errors import InputError
+from safety_gate.pddl.text import suggestion
 
-MAX_POINTS = 10_000
+MAX_POINTS = 2_000
+TOO_MANY_POINTS = f"the trajectory has more than {MAX_POINTS:,} points; split it"
+MAX_SECONDS = 3_600.0
 START_TOLERANCE = 0.01
 """rad or m, as MoveIt's default."""
-_ROUNDING = 1e-9
+
+_LARGEST = 1e6
+_POLYLINE_SHARE = 0.2  # of the margin; the arm's tolerance gets the rest
+_LEAN_SLACK = 0.005  # of the cosine, for an object that starts leaning too far
+_SPARE = 1.001  # on a slowdown, so that rounding its times to nanoseconds breaks no limit
+_RECHECK_ALLOWANCE = 1.03  # Two samplings may bound the same speed that differently.
 
 
 class MotionCheck:
-    """Each method returns why the command must not run, or ""."""
+    """For one thread at a time. Joints are in the profile's order, except in a `Trajectory`."""
 
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
-        self._limits = robot.limits()
+    def __init__(self, robot: Robot, workspace: Workspace) -> None:
+        self._robot, self._workspace = robot, workspace
+        self._arm, self._own_pairs = load_arm(robot, workspace.clearance)
+        self._joints, self._hand = JointLimits(robot), Hand(self._arm, robot.gripper)
+        self._zones = self._fixed("the zone", workspace.zones)
+        self._obstacles = self._fixed("the obstacle", workspace.obstacles)
+        self._limit_zones = {
+            name: self._fixed("the zone", limit.zones) for name, limit in workspace.limits.items()
+        }
 
-    def trajectory(self, trajectory: Trajectory, measured: Array) -> str:
+    def trajectory(
+        self,
+        trajectory: Trajectory,
+        measured: Array,
+        now: Circumstances,
+        velocity: Array | None = None,
+    ) -> Ruling:
+        """With a `velocity`, the trajectory replaces a running one and cannot be slowed down."""
+        try:
+            trajectory = self._well_formed(trajectory, measured, velocity)
+            return self._judge(trajectory, measured, velocity, now, None)
+        except RefusedError as error:
+            return Ruling(False, str(error))
+
+    def recheck(
+        self,
+        trajectory: Trajectory,
+        measured: Array,
+        now: Circumstances,
+        velocity: Array | None,
+        progress: float,
+        known: Collection[str],
+    ) -> Ruling:
+        """Judge the rest of a running trajectory, if there are `conditions` beyond the `known`.
+
+        `measured` and `velocity` are those that it started from.
+        """
+        if set(now.conditions) <= set(known):
+            return Ruling(True)
+        try:
+            trajectory = self._well_formed(trajectory, measured, velocity, started=True)
+            if not progress >= 0:
+                raise RefusedError(f"the progress {progress} is no time")
+            rest, velocity = _remainder(
+                trajectory, Spline(trajectory, measured, velocity), progress
+            )
+            ruling = self._judge(rest, rest.positions[0], velocity, now, progress)
+        except RefusedError as error:
+            return Ruling(False, str(error))
+        return Ruling(ruling.passed, ruling.reason, refused=ruling.refused)
+
+    def gripper(
+        self,
+        position: float,
+        effort: float,
+        measured: Array,
+        now: Circumstances,
+        velocity: Array | None = None,
+    ) -> Ruling:
+        try:
+            self._hand.require_range(position, effort)
+            if not now.manual:
+                self._require_state(measured, velocity)
+                now, bounds = self._setting(now)
+                self._hand.require_right(position, measured, bounds, now, velocity is not None)
+        except RefusedError as error:
+            return Ruling(False, str(error))
+        return Ruling(True)
+
+    def _fixed(self, kind: str, shapes: Mapping[str, Shape]) -> dict[str, Obstacle]:
+        links, fixed = [part.name for part in self._arm.parts], {}
+        for name, shape in shapes.items():
+            for link in set(shape.ignores) - set(links):
+                hint = suggestion(link, set(links), "Links with a collision shape")
+                raise InputError(f'{kind} "{name}" ignores "{link}", which is no link.{hint}')
+            free = np.isin(links, shape.ignores) | (self._arm.frames == 0)
+            distances = np.where(free, -np.inf, self._workspace.margin)
+            fixed[name] = Obstacle(
+                f"{kind} {name}", bounding_box(shape), distances, solid_of(shape)
+            )
+        return fixed
+
+    def _require_state(self, measured: Array, velocity: Array | None) -> None:
+        for values in (measured, measured if velocity is None else velocity):
+            if values.shape != (len(self._robot.joints),) or not np.abs(values).max() < _LARGEST:
+                raise RefusedError("the arm's state needs a finite value for each joint")
+
+    def _well_formed(
+        self, trajectory: Trajectory, measured: Array, velocity: Array | None, started: bool = False
+    ) -> Trajectory:
+        self._require_state(measured, velocity)
         if len(trajectory.times) > MAX_POINTS:
-            return f"the trajectory has more than {MAX_POINTS:,} points"
+            raise RefusedError(TOO_MANY_POINTS)
         if defect := trajectory.defect(self._robot.joints):
-            return defect
+            raise RefusedError(defect)
         if trajectory.accelerations is not None and trajectory.velocities is None:
-            return "accelerations need velocities"
+            raise RefusedError("accelerations need velocities")
         trajectory = trajectory.ordered(self._robot.joints)
-        arrays = (measured, trajectory.positions, trajectory.velocities, trajectory.accelerations)
-        if not all(values is None or np.isfinite(values).all() for values in arrays):
-            return "the trajectory holds NaN or infinity"
+        for values in (trajectory.positions, trajectory.velocities, trajectory.accelerations):
+            if values is not None and not np.abs(values).max() < _LARGEST:
+                raise RefusedError("the trajectory holds NaN, infinity or an absurdly large value")
+        if not trajectory.times.max() <= MAX_SECONDS:
+            raise RefusedError(f"the trajectory must end within {MAX_SECONDS:g} s")
         jump = np.abs(trajectory.positions[0] - measured)
-        if trajectory.times[0] == 0 and jump.max() > START_TOLERANCE:
+        if trajectory.times[0] == 0 and jump.max() > START_TOLERANCE and not started:
             joint = self._robot.joints[int(jump.argmax())]
-            return f"the trajectory starts {jump.max():.3f} away from where {joint} is"
-        return self._beyond_limits(Spline(trajectory, measured), measured)
+            raise RefusedError(f"the trajectory starts {jump.max():.3f} away from where {joint} is")
+        return trajectory
 
-    def gripper(self, position: float, effort: float) -> str:
-        gripper = self._robot.gripper
-        if gripper is None:
-            return "this robot has no gripper"
-        low, high = sorted((gripper.open, gripper.closed))
-        if not low - _ROUNDING <= position <= high + _ROUNDING:
-            return f"the gripper position {position} is not from {low} to {high}"
-        # To many drivers, zero or less means no limit at all.
-        if not (math.isfinite(effort) and 0 < effort <= gripper.max_effort):
-            return f"the gripper effort {effort} is not above 0 and up to {gripper.max_effort}"
-        return ""
+    def _setting(self, now: Circumstances) -> tuple[Circumstances, Bounds]:
+        if not 0 < now.speed_scale <= 1:
+            raise RefusedError(f"the speed scale {now.speed_scale} is not above 0 and up to 1")
+        if self._workspace.scene is None:
+            now = replace(now, scene=None)
+        elif now.scene is None:
+            raise RefusedError("there is no fresh scene")
+        return now, Bounds() if now.manual else self._workspace.bounds(now.step)
 
-    def _beyond_limits(self, path: Spline, measured: Array) -> str:
-        extrema = path.extrema()
-        rows = zip(
-            self._limits.items(), measured, extrema.lowest, extrema.highest, extrema.fastest,
-            strict=True,
-        )  # fmt: skip
-        for (joint, limit), start, lowest, highest, fastest in rows:
-            # A joint that stands beyond its range may come back, and go no further out.
-            low, high = min(limit.lower, start) - _ROUNDING, max(limit.upper, start) + _ROUNDING
-            if not low <= lowest <= highest <= high:
-                return (
-                    f"{joint} would sweep {lowest:.3f} to {highest:.3f}, outside its range of"
-                    f" {limit.lower} to {limit.upper}"
+    def _judge(
+        self,
+        trajectory: Trajectory,
+        measured: Array,
+        velocity: Array | None,
+        now: Circumstances,
+        progress: float | None,
+    ) -> Ruling:
+        now, bounds = self._setting(now)
+        limits = {name: self._workspace.limits[name] for name in now.limits}
+        spline, elapsed = Spline(trajectory, measured, velocity), progress or 0.0
+        if progress is None:
+            self._joints.require_range(spline, measured, trajectory.positions[0])
+        held = self._hand.carried(now, measured, moving=velocity is not None)
+        body, own_pairs = self._carrying(held)
+        leeway = self._workspace.margin / float(np.linalg.norm(body.levers))
+        path = Path(spline, measured, body, leeway * _POLYLINE_SHARE)
+        try:
+            obstacles = self._surroundings(body, bounds, now)
+            clearance = Clearance(path, obstacles, own_pairs, self._workspace.clearance, elapsed)
+            retreat = clearance.check()
+            self._require_region(path, bounds, elapsed)
+            _require_upright(path, held, limits, elapsed)
+        except RefusedError as error:
+            return Ruling(False, str(error), refused=path.tool_path())
+
+        limit, whose = self._speed_limit(bounds, limits, retreat, now)
+        speed, start = path.top_speed(limit), np.zeros_like(measured)
+        excesses = self._joints.excesses(
+            spline, start if velocity is None else velocity, now.speed_scale
+        )
+        too_fast = f"the arm would move at {speed:.2f} m/s, above the {limit:.3g} m/s of {whose}"
+        factor, why = max([(speed / limit, too_fast), *excesses])
+        points, times = path.polyline()
+        ruling = Ruling(
+            True, path=points, path_times=times, tolerance=leeway * (1 - _POLYLINE_SHARE)
+        )
+        if factor <= (1 + ROUNDING if progress is None else _RECHECK_ALLOWANCE):
+            return ruling
+        if velocity is not None:
+            raise RefusedError(f"{why}, and a moving arm's trajectory cannot be slowed down")
+        factor *= _SPARE
+        if not spline.knots[-1] * factor <= MAX_SECONDS:
+            raise RefusedError(f"{why}, and slowed down it would take over {MAX_SECONDS:g} s")
+        reason = f"slowed down {factor:.2f} times, since {why}"
+        return replace(
+            ruling, reason=reason, slowed=trajectory.slowed(factor), path_times=times * factor
+        )
+
+    def _carrying(self, held: Mapping[str, Box]) -> tuple[Body, list[tuple[int, int]]]:
+        if not held:
+            return self._arm, self._own_pairs
+        chain, links = self._arm.chain, self._arm.parts
+        loads = [
+            Part(f"the held {name}", chain.length, hull(corners(box)), held=True)
+            for name, box in held.items()
+        ]
+        pairs = [
+            (index, len(links) + load)
+            for load in range(len(loads))
+            for index, link in enumerate(links)
+            if link.frame < chain.length - 1
+        ]
+        return Body(chain, [*links, *loads]), self._own_pairs + pairs
+
+    def _surroundings(self, body: Body, bounds: Bounds, now: Circumstances) -> list[Obstacle]:
+        workspace, loads = self._workspace, len(body.parts) - len(self._arm.parts)
+        hand = body.frames == body.chain.length
+        fingers = np.array([part.finger for part in body.parts])
+
+        def touchable(distances: Array) -> Array:
+            return np.where(hand, np.minimum(distances, -bounds.depth), distances)
+
+        found = []
+        for group in (self._zones, self._obstacles, *(self._limit_zones[n] for n in now.limits)):
+            for name, fixed in group.items():
+                distances = np.append(fixed.distances, [workspace.margin] * loads)
+                if group is self._obstacles and name in bounds.touches:
+                    distances = touchable(distances)
+                found.append(Obstacle(fixed.label, fixed.box, distances, fixed.solid))
+
+        clear = np.where(body.frames == 0, -np.inf, workspace.clearance)
+        for name, box in (now.scene or {}).items():
+            if now.held.get(name):
+                continue
+            distances = touchable(clear) if name in bounds.touches + bounds.grasps else clear
+            if name in bounds.grasps:
+                distances = np.where(fingers, -np.inf, distances)
+            if name in now.held:  # It may come along or stay behind, and never meets itself.
+                itself = [part.name == f"the held {name}" for part in body.parts]
+                distances = np.where(itself, -np.inf, distances)
+            found.append(Obstacle(name, box, distances))
+        return found
+
+    def _require_region(self, path: Path, bounds: Bounds, elapsed: float) -> None:
+        if bounds.region is None:
+            return
+        box, tool = bounding_box(self._workspace.regions[bounds.region]), path.body.chain.tool[:, 3]
+        for inward, half in zip(
+            [*box.rotation.T, *-box.rotation.T], [*box.size / 2] * 2, strict=True
+        ):
+
+            def depth(poses: Array, inward: Array = inward) -> Array:
+                return (poses[:, :3] @ tool - box.centre) @ inward
+
+            time = _first_below(path, depth, path.body.levers, -half, FIXED_SLACK)
+            if time is not None:
+                raise RefusedError(
+                    f"the tool would be outside the region {bounds.region} at {elapsed + time:.2f} s"
                 )
-            if not fastest <= limit.velocity + _ROUNDING:
-                return f"{joint} would reach the speed {fastest:.3g}, above {limit.velocity}"
-        return ""
+
+    def _speed_limit(
+        self, bounds: Bounds, limits: Mapping[str, Limit], retreat: str, now: Circumstances
+    ) -> tuple[float, str]:
+        slow = self._workspace.slow_speed
+        speeds = [(bounds.speed or slow, "manual mode" if now.manual else "this action")]
+        speeds += [(it.speed, f"the limit {name}") for name, it in limits.items() if it.speed]
+        if retreat:
+            speeds.append((slow, f"a retreat from {retreat}"))
+        speed, whose = min(speeds, key=lambda entry: entry[0])
+        return speed * now.speed_scale, whose
+
+
+def _require_upright(
+    path: Path, held: Mapping[str, Box], limits: Mapping[str, Limit], elapsed: float
+) -> None:
+    leans = [(limit.upright, name) for name, limit in limits.items() if limit.upright]
+    for thing, box in held.items() if leans else ():
+
+        def height(poses: Array, axis: Array = box.rotation[:, 2]) -> Array:
+            return poses[:, 2, :3] @ axis
+
+        lean, name = min(leans)
+        time = _first_below(path, height, path.body.chain.turning, math.cos(lean), _LEAN_SLACK)
+        if time is not None:
+            raise RefusedError(
+                f"the held {thing} would lean by more than {lean:g} rad at {elapsed + time:.2f} s,"
+                f" against the limit {name}"
+            )
+
+
+def _first_below(
+    path: Path, value: Callable[[Array], Array], levers: Array, floor: float, slack: float
+) -> float | None:
+    """A value that starts below its floor may dip by `slack`, and must end no lower."""
+    start, end = value(np.array([path.sweeps[0].poses[-1, 0], path.sweeps[-1].poses[-1, -1]]))
+    time = path.first_below(value, levers, min(floor, start - slack))
+    return float(path.knots[-1]) if time is None and end < min(floor, start) - ROUNDING else time
+
+
+def _remainder(trajectory: Trajectory, spline: Spline, progress: float) -> tuple[Trajectory, Array]:
+    """The same path from this time on, and its velocity then."""
+    # A sliver of a segment would turn rounding errors into accelerations.
+    segment = int(np.searchsorted(spline.knots[1:], progress + 1e-3))
+    if segment == len(spline.spans) or spline.duration == 0:
+        rest = np.zeros_like(spline.end)
+        return Trajectory(trajectory.names, np.zeros(1), spline.end[None]), rest
+    start, span = spline.knots[segment], spline.spans[segment]
+    progress, polynomial, state = max(progress, start), spline.polynomials[:, [segment]], []
+    for _ in range(3):
+        state.append(evaluate(polynomial, (progress - start) / span))
+        polynomial = derivative(polynomial) / span
+    later = trajectory.times > progress
+    given = (trajectory.positions, trajectory.velocities, trajectory.accelerations)
+    velocities, accelerations = (
+        None if values is None else np.vstack([first, values[later]])
+        for first, values in zip(state[1:], given[1:], strict=True)
+    )
+    times = np.append(0.0, trajectory.times[later] - progress)
+    positions = np.vstack([state[0], trajectory.positions[later]])
+    return Trajectory(trajectory.names, times, positions, velocities, accelerations), state[1][0]

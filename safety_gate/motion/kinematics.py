@@ -1,8 +1,11 @@
 """The tool's pose from the arm's joints, and back."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pinocchio
 
+from safety_gate.motion.pace import JointLimits
 from safety_gate.motion.robot import Robot
 from safety_gate.motion.spline import Array
 from safety_gate.pddl.errors import InputError
@@ -16,8 +19,9 @@ class Kinematics:
     """Joints are in the profile's order, and poses in the frame of the URDF's root."""
 
     def __init__(self, robot: Robot) -> None:
-        self.limits = robot.limits()
-        self._model = model = pinocchio.buildModelFromUrdf(robot.urdf)
+        self.joints, self.limits = robot.joints, JointLimits(robot)
+        urdf = ElementTree.tostring(robot.description(), encoding="unicode")
+        self._model = model = pinocchio.buildModelFromXML(urdf)
         if not model.existFrame(robot.tool_frame):
             raise InputError(f'there is no link "{robot.tool_frame}".', robot.urdf)
         self._data = model.createData()

@@ -4,14 +4,17 @@ Segments are linear between positions, cubic with velocities, and quintic with a
 The first segment leads from the arm's state to the first point.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+_PIECES = 6
 _BISECTIONS = 30  # an extremum's error is the square of its place's, so this is exact in float64
 
 
@@ -53,6 +56,16 @@ class Trajectory:
             None if self.accelerations is None else self.accelerations[:, columns],
         )
 
+    def slowed(self, factor: float) -> "Trajectory":
+        """From rest, the same path in `factor` times the time."""
+        return Trajectory(
+            self.names,
+            self.times * factor,
+            self.positions,
+            None if self.velocities is None else self.velocities / factor,
+            None if self.accelerations is None else self.accelerations / factor**2,
+        )
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Extrema:
@@ -75,54 +88,53 @@ class Spline:
     ) -> None:
         rest = np.zeros_like(position, dtype=np.float64)
         times = np.concatenate([[0.0], trajectory.times])
-        knots = [np.vstack([position, trajectory.positions])]
+        states = [np.vstack([position, trajectory.positions])]
         if trajectory.velocities is not None:
-            knots.append(np.vstack([rest if velocity is None else velocity, trajectory.velocities]))
+            states.append(
+                np.vstack([rest if velocity is None else velocity, trajectory.velocities])
+            )
             if trajectory.accelerations is not None:
-                knots.append(np.vstack([rest, trajectory.accelerations]))
+                states.append(np.vstack([rest, trajectory.accelerations]))
         if times[1] == 0:
-            times, knots = times[1:], [values[1:] for values in knots]
+            times, states = times[1:], [values[1:] for values in states]
         if len(times) == 1:  # one point, due at once: stand there
-            times, knots = np.array([0.0, 1.0]), [np.vstack([knots[0], knots[0]])]
+            times, states = np.array([0.0, 1.0]), [np.vstack([states[0], states[0]])]
         self.duration = float(trajectory.times[-1])
         self.end: Array = trajectory.positions[-1]
-        self._times = times
-        self._spans = np.diff(times)[:, None]
-        self._position = _hermite(knots, self._spans)
-        self._velocity = _derivative(self._position) / self._spans
+        self.knots: Array = times
+        self.spans: Array = np.diff(times)[:, None]
+        self.polynomials = _hermite(states, self.spans)
+        self._velocity = derivative(self.polynomials) / self.spans
 
     def sample(self, times: float | Array) -> tuple[Array, Array]:
         """Positions and velocities, with joints last. Outside the path the arm stands at an end."""
         at = np.asarray(times, dtype=np.float64)
-        index = np.searchsorted(self._times[1:-1], at, side="right")
-        phase = (at - self._times[index])[..., None] / self._spans[index]
+        index = np.searchsorted(self.knots[1:-1], at, side="right")
+        phase = (at - self.knots[index])[..., None] / self.spans[index]
         within = np.clip(phase, 0.0, 1.0)
-        velocities = _value(self._velocity[:, index], within)
-        return _value(self._position[:, index], within), velocities * ((phase >= 0) & (phase < 1))
+        velocities = evaluate(self._velocity[:, index], within)
+        return evaluate(self.polynomials[:, index], within), velocities * (
+            (phase >= 0) & (phase < 1)
+        )
 
     def extrema(self) -> Extrema:
         """Exact, overshoot between the points included. NaN in a joint's input gives NaN."""
-        with np.errstate(all="ignore"):
-            positions = _value(self._position, _turning_points(self._position))
-            velocities = _value(self._velocity, _turning_points(self._velocity))
-        return Extrema(
-            positions.min(axis=(0, 1)),
-            positions.max(axis=(0, 1)),
-            np.abs(velocities).max(axis=(0, 1)),
-        )
+        lowest, highest = exact_range(self.polynomials)
+        fastest = np.abs(exact_range(self._velocity)).max(axis=(0, 1))
+        return Extrema(lowest.min(axis=0), highest.max(axis=0), fastest)
 
 
 # Polynomials below are arrays of [power, segment, joint] in a phase that runs from 0 to 1.
 
 
-def _hermite(knots: list[Array], spans: Array) -> Array:
-    p, step = knots[0][:-1], np.diff(knots[0], axis=0)
-    if len(knots) == 1:
+def _hermite(states: list[Array], spans: Array) -> Array:
+    p, step = states[0][:-1], np.diff(states[0], axis=0)
+    if len(states) == 1:
         return np.stack([p, step])
-    v0, v1 = knots[1][:-1] * spans, knots[1][1:] * spans
-    if len(knots) == 2:
+    v0, v1 = states[1][:-1] * spans, states[1][1:] * spans
+    if len(states) == 2:
         return np.stack([p, v0, 3 * step - 2 * v0 - v1, v0 + v1 - 2 * step])
-    a0, a1 = knots[2][:-1] * spans**2 / 2, knots[2][1:] * spans**2 / 2
+    a0, a1 = states[2][:-1] * spans**2 / 2, states[2][1:] * spans**2 / 2
     return np.stack(
         [
             p,
@@ -135,15 +147,40 @@ def _hermite(knots: list[Array], spans: Array) -> Array:
     )
 
 
-def _derivative(polynomial: Array) -> Array:
+def derivative(polynomial: Array) -> Array:
+    if len(polynomial) == 1:
+        return np.zeros_like(polynomial)
     return polynomial[1:] * np.arange(1.0, len(polynomial))[:, None, None]
 
 
-def _value(polynomial: Array, phase: Array) -> Array:
+def evaluate(polynomial: Array, phase: Array) -> Array:
     value: Array = polynomial[-1] + 0 * phase
     for coefficient in polynomial[-2::-1]:
         value = value * phase + coefficient
     return value
+
+
+def exact_range(polynomial: Array) -> Array:
+    """The least and the greatest value, as [2, segment, joint]."""
+    with np.errstate(all="ignore"):
+        values = evaluate(polynomial, _turning_points(polynomial))
+    return np.stack([values.min(axis=0), values.max(axis=0)])
+
+
+def outer_range(polynomial: Array) -> Array:
+    """Encloses `exact_range` to within a few percent, in far less time."""
+    points = _control_points(len(polynomial) - 1) @ polynomial.reshape(len(polynomial), -1)
+    return np.array([points.min(axis=0), points.max(axis=0)]).reshape(2, *polynomial.shape[1:])
+
+
+@cache
+def _control_points(degree: int) -> Array:
+    """From coefficients to the Bézier points of a few pieces, each within its points' range."""
+    phases, powers = np.linspace(0.0, 1.0, degree + 1)[:, None], np.arange(degree + 1)
+    weights = np.array([math.comb(degree, power) for power in range(degree + 1)])
+    bernstein = weights * phases**powers * (1 - phases) ** powers[::-1]
+    pieces = [((piece + phases) / _PIECES) ** powers for piece in range(_PIECES)]
+    return np.vstack([np.linalg.solve(bernstein, values) for values in pieces])
 
 
 def _turning_points(polynomial: Array) -> Array:
@@ -151,7 +188,7 @@ def _turning_points(polynomial: Array) -> Array:
     start, end = np.zeros_like(polynomial[:1]), np.ones_like(polynomial[:1])
     if len(polynomial) <= 2:
         return np.concatenate([start, end])
-    slope = _derivative(polynomial)
+    slope = derivative(polynomial)
     if len(slope) <= 3:
         c, b, a = slope if len(slope) == 3 else (*slope, start[0])
         # This form of the quadratic formula stays accurate as `a` vanishes.
@@ -160,8 +197,8 @@ def _turning_points(polynomial: Array) -> Array:
     else:
         bounds = _turning_points(slope)  # the slope has at most one root between two of these
         roots, width = bounds[:-1], np.diff(bounds, axis=0)
-        rising = _value(slope, bounds[1:]) > _value(slope, roots)
+        rising = evaluate(slope, bounds[1:]) > evaluate(slope, roots)
         for _ in range(_BISECTIONS):
             width = width / 2
-            roots = roots + width * ((_value(slope, roots + width) < 0) == rising)
+            roots = roots + width * ((evaluate(slope, roots + width) < 0) == rising)
     return np.concatenate([start, roots, end])

@@ -60,9 +60,11 @@ def to_scene(message: Any) -> dict[str, Box]:
     boxes = {}
     for item in message.objects:
         turn = item.pose.orientation
-        boxes[item.name] = Box(
+        quaternion = turn.w, turn.x, turn.y, turn.z
+        boxes[item.name.lower()] = Box(
             vector(item.pose.position),
-            quat2mat([turn.w, turn.x, turn.y, turn.z]),
+            # transforms3d reads a zero quaternion as no rotation, which would be a guess.
+            quat2mat(quaternion) if any(quaternion) else np.full((3, 3), np.nan),
             vector(item.size),
             vector(item.grip) if item.portable else None,
         )
@@ -73,11 +75,15 @@ def scene_message(boxes: Mapping[str, Box]) -> Any:
     message = Scene()
     for name, box in boxes.items():
         item = SceneObject(name=name, portable=box.grip is not None)
-        at, turn, size, grip = item.pose.position, item.pose.orientation, item.size, item.grip
-        at.x, at.y, at.z = box.centre.tolist()
-        turn.w, turn.x, turn.y, turn.z = mat2quat(box.rotation).tolist()
-        size.x, size.y, size.z = box.size.tolist()
+        fill_pose(item.pose, item.size, box)
         if box.grip is not None:
-            grip.x, grip.y, grip.z = box.grip.tolist()
+            item.grip.x, item.grip.y, item.grip.z = box.grip.tolist()
         message.objects.append(item)
     return message
+
+
+def fill_pose(pose: Any, size: Any, box: Box) -> None:
+    at, turn = pose.position, pose.orientation
+    at.x, at.y, at.z = box.centre.tolist()
+    turn.w, turn.x, turn.y, turn.z = mat2quat(box.rotation).tolist()
+    size.x, size.y, size.z = box.size.tolist()

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 from action_msgs.msg import GoalStatus
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 
 from safety_gate.action import PerformStep
-from safety_gate.motion.robot import load_robot
+from safety_gate.motion.robot import Robot, load_robot
 from safety_gate.msg import Facts, Scene
 from safety_gate.nodes.conversions import to_readings
 from safety_gate.nodes.goals import REJECTED, SentGoal, ServedGoal, serve
 from safety_gate.nodes.motion_conversions import to_scene, trajectory_message
+from safety_gate.nodes.motion_description import when_described
 from safety_gate.nodes.runtime import NEWEST, SENSOR, GateNode, run
 from safety_gate.skills.commands import Command, Grip, SkillError, View, Wait
 from safety_gate.skills.manipulation import Manipulation
@@ -34,14 +35,18 @@ class SkillsNode(GateNode):
         profile = self.declare("robot", str(CONFIG / "robots/panda.yaml"), "The robot's profile")
         self._robot = load_robot(profile, load_yaml)
         self._view = View()
-        self._skills = Manipulation(self._robot, self._view)
+        self._skills: Manipulation | None = None
+        when_described(self, self._robot, self._learn)
         self._goal: ServedGoal | None = None
         self._commands: Iterator[Command] = iter(())
         self._waiting: tuple[Wait, float] | None = None
         self._sent: SentGoal | None = None
 
         self._arm = ActionClient(self, FollowJointTrajectory, f"{SKILL}/follow_joint_trajectory")
-        self._gripper = ActionClient(self, GripperCommand, f"{SKILL}/gripper_cmd")
+        gripper = self._robot.gripper
+        self._grip_joint = gripper.joint if gripper and gripper.type == "parallel" else None
+        action = ParallelGripperCommand if self._grip_joint else GripperCommand
+        self._gripper = ActionClient(self, action, f"{SKILL}/gripper_cmd")
         self.create_subscription(JointState, "joint_states", self._on_joints, NEWEST)
         self.create_subscription(Scene, "scene", self._on_scene, NEWEST)
         self.create_subscription(Facts, "facts", self._on_facts, SENSOR)
@@ -54,6 +59,9 @@ class SkillsNode(GateNode):
     def wound_down(self) -> bool:
         return self._sent is None
 
+    def _learn(self, robot: Robot) -> None:
+        self._skills = Manipulation(robot, self._view)
+
     def _on_joints(self, message: Any) -> None:
         view, robot = self._view, self._robot
         positions = dict(zip(message.name, message.position, strict=False))
@@ -63,8 +71,8 @@ class SkillsNode(GateNode):
             view.positions = arm
             view.speed = np.abs([velocities.get(joint, math.nan) for joint in robot.joints]).max()
         # A gripper's driver may publish its joints in messages of its own.
-        if robot.gripper.joints and positions.keys() >= set(robot.gripper.joints):
-            view.gap = sum(positions[joint] for joint in robot.gripper.joints)
+        if robot.gripper and (gap := robot.gripper.measured_gap(positions)) is not None:
+            view.gap = gap
         self._poll()
 
     def _on_scene(self, message: Any) -> None:
@@ -91,6 +99,8 @@ class SkillsNode(GateNode):
         patience = time.monotonic() + ENDING_SECONDS
         yield Wait(lambda: self._sent is None or time.monotonic() > patience, "", math.inf)
         self._sent = None  # An arbiter that died never answers.
+        yield Wait(lambda: self._skills is not None, "the robot's description has not arrived")
+        assert self._skills is not None
         for command in self._skills.perform(step.action, step.objects):
             if not isinstance(command, Wait):
                 client = self._gripper if isinstance(command, Grip) else self._arm
@@ -119,9 +129,7 @@ class SkillsNode(GateNode):
 
     def _send(self, command: Any) -> None:
         if isinstance(command, Grip):
-            what, client, request = "gripper command", self._gripper, GripperCommand.Goal()
-            request.command.position = command.position
-            request.command.max_effort = command.max_effort
+            what, client, request = "gripper command", self._gripper, self._grip_goal(command)
         else:
             what, client = "trajectory", self._arm
             request = FollowJointTrajectory.Goal(trajectory=trajectory_message(command))
@@ -132,7 +140,8 @@ class SkillsNode(GateNode):
                 self._sent = None
             if self._goal is not goal:
                 self._poll()
-            elif status == GoalStatus.STATUS_SUCCEEDED:
+            # Unless told otherwise, gripper controllers abort a goal that stalls on an object.
+            elif status == GoalStatus.STATUS_SUCCEEDED or getattr(result, "stalled", False):
                 self._advance()
             elif status == REJECTED:
                 self._end(f"the {what} was rejected")
@@ -141,6 +150,16 @@ class SkillsNode(GateNode):
                 self._end(f"the {what} did not finish" + (f": {reason}" if reason else ""))
 
         sent = self._sent = SentGoal(self, client, request, ended)
+
+    def _grip_goal(self, grip: Grip) -> Any:
+        if self._grip_joint:
+            state = JointState(
+                name=[self._grip_joint], position=[grip.position], effort=[grip.max_effort]
+            )
+            return ParallelGripperCommand.Goal(command=state)
+        goal = GripperCommand.Goal()
+        goal.command.position, goal.command.max_effort = grip.position, grip.max_effort
+        return goal
 
     def _end(self, failure: str | None) -> None:
         goal, self._goal, self._waiting = self._goal, None, None

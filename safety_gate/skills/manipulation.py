@@ -13,6 +13,7 @@ from safety_gate.motion.kinematics import Kinematics
 from safety_gate.motion.robot import Robot
 from safety_gate.motion.scene import HAND, Box, button_of
 from safety_gate.motion.spline import Array, Trajectory
+from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import shortened, suggestion
 from safety_gate.skills.commands import Command, Grip, SkillError, View, Wait
 from safety_gate.skills.paths import Target, facing, lift, reach, turn, yaw_of
@@ -32,6 +33,8 @@ Commands = Iterator[Command]
 
 class Manipulation:
     def __init__(self, robot: Robot, view: View) -> None:
+        if robot.gripper is None:
+            raise InputError("the built-in manipulation skill needs a robot with a gripper.")
         self._gripper, self._view = robot.gripper, view
         self._kinematics = Kinematics(robot)
         self._actions: dict[str, tuple[int, Callable[..., Commands]]] = {
@@ -190,7 +193,8 @@ class Manipulation:
         return Grip(position, self._gripper.max_effort)
 
     def _gap_is(self, position: float) -> bool:
-        return self._view.gap is not None and abs(self._view.gap - position) < _GAP_TOLERANCE
+        gap = self._view.gap
+        return gap is not None and abs(gap - self._gripper.gap(position)) < _GAP_TOLERANCE
 
     def _expect(self, atom: tuple[str, ...], failure: str) -> Wait:
         return Wait(lambda: self._holds(atom), failure)

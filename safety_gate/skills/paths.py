@@ -9,12 +9,14 @@ from transforms3d.euler import euler2mat
 from transforms3d.quaternions import mat2quat, quat2axangle
 
 from safety_gate.motion.kinematics import Kinematics
+from safety_gate.motion.ruling import RefusedError
 from safety_gate.motion.spline import Array, Spline, Trajectory
 from safety_gate.skills.commands import SkillError
 
 _SPEED, _ACCELERATION = 0.9, 3.0  # the tool's greatest, m/s and m/s²
 _TURNING_RADIUS = 0.3  # m of travel that take as long as turning the tool by one radian
 _SPEED_SHARE = 0.7  # of each joint's velocity limit
+_SPARE = 1.01  # on the time that the joints' limits ask for
 _SAMPLE = 0.06  # s between points
 _LONGEST = 60.0  # s
 _OVERLAP = 0.25  # of the shorter of two moves: a tenth of its distance at most
@@ -114,13 +116,13 @@ def _timed(durations: list[float]) -> tuple[Array, Array]:
 
 
 def _within_limits(kinematics: Kinematics, times: Array, positions: Array) -> Trajectory:
-    names = tuple(kinematics.limits)
     velocities = np.gradient(positions, times, axis=0)
     velocities[[0, -1]] = 0.0
-    extrema = Spline(Trajectory(names, times, positions, velocities), positions[0]).extrema()
-    slower = 1.0
-    for index, (name, limit) in enumerate(kinematics.limits.items()):
-        if extrema.lowest[index] < limit.lower or extrema.highest[index] > limit.upper:
-            raise SkillError(f"the way there leads past the limit of {name}")
-        slower = max(slower, extrema.fastest[index] / (_SPEED_SHARE * limit.velocity))
-    return Trajectory(names, times * slower, positions, velocities / slower)
+    trajectory, start = Trajectory(kinematics.joints, times, positions, velocities), positions[0]
+    spline = Spline(trajectory, start)
+    try:
+        kinematics.limits.require_range(spline, start, start)
+    except RefusedError as error:
+        raise SkillError(f"on the way there, {error}") from None
+    factor, _ = max(kinematics.limits.excesses(spline, velocities[0], _SPEED_SHARE))
+    return trajectory.slowed(max(factor * _SPARE, 1.0))

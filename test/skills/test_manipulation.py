@@ -5,7 +5,8 @@ import random
 
 import numpy as np
 import pytest
-from support.kitchen_cell import LAYOUT, ROBOT, Kitchen
+from support.checked_kitchen import CheckedKitchen as Kitchen
+from support.kitchen_cell import LAYOUT, ROBOT
 
 from safety_gate.motion.spline import Trajectory
 from safety_gate.skills.commands import SkillError
@@ -121,6 +122,7 @@ def test_the_person_walks_away_with_what_was_handed_over(thing):
 def test_the_hand_keeps_the_knife_when_the_person_leaves_meanwhile():
     kitchen = Kitchen()
     kitchen.cell.person_near = True
+    kitchen.run(1.5)
     assert kitchen.perform("pick knife")
     tick, leaving = kitchen.tick, kitchen.cell.time + 1
 
