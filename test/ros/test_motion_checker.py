@@ -81,8 +81,7 @@ class Probe:
 @pytest.fixture
 def probe(tmp_path):
     """The kitchen, with a robot that takes its URDF from a topic and a scene that ages slowly."""
-    shutil.copytree(CONFIG / "kitchen", tmp_path / "kitchen")
-    shutil.copytree(CONFIG / "robots", tmp_path / "robots")
+    shutil.copytree(CONFIG, tmp_path, dirs_exist_ok=True)
     profile, workspace = tmp_path / "robots/panda.yaml", tmp_path / "kitchen/workspace.yaml"
     lines = [line for line in profile.read_text().splitlines() if not line.startswith("urdf:")]
     profile.write_text("\n".join([*lines, "urdf: topic://robot_description"]))
