@@ -27,6 +27,7 @@ endif()
 install(DIRECTORY safety_gate DESTINATION "${python_dir}" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config DESTINATION "${python_dir}/safety_gate")
 install(DIRECTORY config launch DESTINATION share/safety_gate PATTERN __pycache__ EXCLUDE)
+install(FILES plugin.xml DESTINATION share/safety_gate)
 
 function(install_executable name module destination)
   configure_file(cmake/executable.in "executables/${name}" @ONLY

@@ -1,0 +1,1 @@
+"""The operator's window: an rqt plugin that also runs alone."""

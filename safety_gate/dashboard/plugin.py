@@ -1,0 +1,28 @@
+"""The dashboard as an rqt plugin."""
+
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+# This loads rqt's Qt binding through python_qt_binding. pyqtgraph, and so we, then use the same.
+from rqt_gui_py.plugin import Plugin
+
+from safety_gate.dashboard.board import Board
+from safety_gate.dashboard.link import Link
+from safety_gate.dashboard.options import add_options, find_key
+from safety_gate.dashboard.window import Dashboard
+
+
+class SafetyGate(Plugin):  # type: ignore[misc]
+    def __init__(self, context: Any) -> None:
+        super().__init__(context)
+        self.setObjectName("SafetyGate")
+        parser = ArgumentParser(prog="rqt --standalone safety_gate --args")
+        add_options(parser)
+        options, _ = parser.parse_known_args(context.argv())
+        key, keyless = find_key(options)
+        self._dashboard = Dashboard(Link(Board(), key, options.namespace, sys.argv), keyless)
+        context.add_widget(self._dashboard)
+
+    def shutdown_plugin(self) -> None:
+        self._dashboard.shut_down()

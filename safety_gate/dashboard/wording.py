@@ -1,0 +1,296 @@
+"""What each part of the window says. Every tone comes with a word or a sign."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from diagnostic_msgs.msg import DiagnosticStatus
+
+from safety_gate.arbiter.story import Line, Note
+from safety_gate.dashboard.board import LOST_SECONDS, STALE_SECONDS, Board
+from safety_gate.nodes import conversions
+from safety_gate.pddl.text import shortened
+from safety_gate.verifier.verdict import Finding, Step
+
+Tone = Literal["plain", "quiet", "good", "active", "warn", "bad", "model", "dropped", "lost"]
+
+CONNECT_SECONDS = 2 * LOST_SECONDS
+MODEL = "a model's words"
+_SEVERITIES: dict[str, tuple[str, str, Tone]] = {
+    "warn": ("△", "warning", "warn"),
+    "escalate": ("▲", "needs approval", "warn"),
+    "veto": ("✕", "veto", "bad"),
+}
+_CHANGES = {"added": "+ added by repair", "moved": "↕ moved by repair"}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    sign: str
+    text: str
+    tone: Tone = "plain"
+    remark: str = ""
+    nested: bool = False
+    """It belongs to the row above."""
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    title: str
+    detail: str
+    tone: Tone
+
+
+def headline(board: Board, address: str) -> Headline:
+    state = board.state
+    if board.stop_overdue:
+        detail = "Use the hardware emergency stop. The arbiter has not answered; still trying."
+        return Headline("✕ STOP NOT CONFIRMED", detail, "bad")
+    if board.stop:
+        return Headline("■ STOPPING…", "Waiting for the arbiter to confirm.", "bad")
+    if not board.live:
+        return _absence(board, address)
+    if state.stop_reasons:
+        return Headline("■ STOPPED", "Nothing runs until an operator resets the stop.", "bad")
+    if state.request:
+        return Headline(
+            "▲ WAITING FOR APPROVAL", "The arm waits until an operator decides.", "warn"
+        )
+    if state.manual:
+        return Headline("◆ MANUAL MODE", "No plan runs. People may move the arm.", "warn")
+    if state.phase in (state.RUNNING, state.VERIFYING):
+        return _progress(state)
+    if board.task:
+        return Headline("▷ PLANNING", f"The arm may start to move: {board.task}", "active")
+    if state.not_ready:
+        return Headline("△ NOT READY", _sentence(state.not_ready[0]), "warn")
+    if state.memory.obligations:
+        return Headline("△ IDLE, NOT YET SAFE", "An obligation is still open.", "warn")
+    return Headline("● READY", "No task is running.", "good")
+
+
+def _absence(board: Board, address: str) -> Headline:
+    if board.now() - board.opened_at < CONNECT_SECONDS:
+        return Headline("○ CONNECTING…", f"Listening to {address}.", "quiet")
+    if board.state is None:
+        detail = f"Nothing publishes {address}. Is the gate running?"
+        return Headline("✕ NO ARBITER", detail, "lost")
+    detail = f"Silent for {board.silence:.0f} s. The arm's state is unknown, and STOP may not work."
+    return Headline("✕ ARBITER LOST", detail, "lost")
+
+
+def _progress(state: Any) -> Headline:
+    steps = [x.step for x in conversions.to_lines(state.plan) if x.change != "dropped"]
+    done = state.steps_done
+    if done >= len(steps) or (state.phase == state.VERIFYING and not done):
+        return Headline("▷ CHECKING", "The plan is being verified.", "active")
+    # The check between two steps is too short to read, so it counts as part of the next.
+    detail = f"Step {done + 1} of {len(steps)}: {spoken(steps[done])}"
+    return Headline("▶ RUNNING", detail, "active")
+
+
+def spoken(step: Step) -> str:
+    return " ".join(step)
+
+
+def plan(board: Board) -> tuple[str, list[Row]]:
+    """A title, and the steps with each finding under its own."""
+    state = board.state
+    if state is None:
+        return "Plan", []
+    if state.phase not in (state.RUNNING, state.VERIFYING, state.WAITING) and not state.plan:
+        return "Last task", list(_last_task(list(board.notes)))
+    title = f"Plan: {shortened(state.label, 200)}" if state.label else "Plan"
+    findings = conversions.to_findings(state.findings)
+    if state.request:
+        # What gets signed is the request's own plan, which starts after the steps that are done.
+        request, done = state.request[0], state.steps_done
+        warnings = [finding for finding in findings if finding.severity == "warn"]
+        placed = [(_place(f, done), f) for f in conversions.to_findings(request.findings)]
+        placed += [(f.step, f) for f in warnings]
+        return title, list(_steps(conversions.to_lines(request.plan), placed, done + 1, 0))
+    started = state.phase == state.RUNNING or state.steps_done
+    current = state.steps_done + 1 if started else 0
+    placed = [(f.step, f) for f in findings]
+    return title, list(_steps(conversions.to_lines(state.plan), placed, 1, current))
+
+
+def faded(rows: Iterable[Row]) -> list[Row]:
+    return [row if row.tone == "dropped" else replace(row, tone="quiet") for row in rows]
+
+
+def _place(finding: Finding, done: int) -> int:
+    return finding.step and finding.step + done
+
+
+def _steps(
+    lines: Sequence[Line], findings: Iterable[tuple[int, Finding]], number: int, current: int
+) -> Iterator[Row]:
+    at: dict[int, list[Finding]] = {}
+    for step, finding in findings:
+        at.setdefault(step, []).append(finding)
+    yield from (_finding(f, "before any step") for f in at.pop(0, []))
+    for line in lines:
+        if line.change == "dropped":
+            yield Row("", spoken(line.step), "dropped", "− dropped by repair")
+            continue
+        text, remark = f"{number}. {spoken(line.step)}", _CHANGES.get(line.change, line.change)
+        if number == current:
+            yield Row("▶", text, "active", remark)
+        else:
+            yield (
+                Row("✓", text, "quiet", remark)
+                if number < current
+                else Row("", text, remark=remark)
+            )
+        yield from (_finding(f, nested=True) for f in at.pop(number, []))
+        number += 1
+    yield from (_finding(f, "at the end") for rest in at.values() for f in rest)
+
+
+def _finding(finding: Finding, where: str = "", nested: bool = False) -> Row:
+    sign, word, tone = _SEVERITIES.get(finding.severity, ("?", finding.severity, "bad"))
+    source = finding.rule
+    if finding.category == "model":
+        source, tone = MODEL, "model"
+    return Row(sign, finding.reason, tone, " · ".join(filter(None, (where, word, source))), nested)
+
+
+def _last_task(notes: list[Note]) -> Iterator[Row]:
+    ends = [index for index, note in enumerate(notes) if note.kind == "end"]
+    if not ends:
+        yield Row("", "None yet.", "quiet")
+        return
+    end = notes[ends[-1]]
+    yield _note(end)
+    story = notes[ends[-2] + 1 if len(ends) > 1 else 0 : ends[-1]]
+    if end.text.startswith("completed"):
+        return
+    for note in reversed(story):
+        if note.kind == "step":
+            yield Row("", f"It had reached {note.text}.", "quiet")
+        yield from (_finding(finding, nested=True) for finding in note.findings)
+        if note.kind in ("step", "repair") or note.findings:
+            return
+
+
+def request(state: Any) -> list[Row]:
+    """Why the operator is asked."""
+    waiting = state.request[0]
+    rows = []
+    for finding in conversions.to_findings(waiting.findings):
+        step = _place(finding, state.steps_done)
+        rows.append(_finding(finding, f"step {step}" if step else "before any step"))
+    changes = [line.change for line in waiting.plan if line.change]
+    if changes:
+        counts = ", ".join(f"{changes.count(kind)} {kind}" for kind in sorted(set(changes)))
+        rows.append(Row("▲", "Repair changed the plan's steps.", "warn", counts))
+    return rows
+
+
+def stop(state: Any) -> list[Row]:
+    rows = [Row("■", _sentence(reason), "bad") for reason in state.stop_reasons]
+    return [*rows, Row("◆", "Manual mode is on.", "warn")] if state.manual else rows
+
+
+def obligations(board: Board) -> list[Row]:
+    state, rows = board.state, []
+    for owed in conversions.to_obligations(state.memory.obligations):
+        remarks = [owed.rule]
+        if owed.seconds_left is not None:
+            left = owed.seconds_left - board.silence
+            remarks.append(f"{abs(left):.0f} s {'overdue' if left < 0 else 'left'}")
+        if owed.steps_left is not None:
+            remarks.append(f"steps left: {owed.steps_left}")
+        rows.append(Row("△", owed.reason, "warn", " · ".join(remarks)))
+    if rows and state.make_safe_plan:
+        steps = ", then ".join(map(spoken, conversions.to_steps(state.make_safe_plan)))
+        rows.append(Row("", f"To make it safe: {steps}."))
+    return rows
+
+
+def make_safe_hint(board: Board) -> str:
+    state = board.state
+    if not board.live:
+        return "As last heard. Check the cell yourself."
+    if state.stop_reasons or state.manual:
+        return "Reset the stop first." if state.stop_reasons else "Leave manual mode first."
+    if state.phase != state.IDLE:
+        return "The running plan has to settle this."
+    if state.make_safe_plan:
+        return "The arm will move."
+    return "No plan settles this yet. If you do it by hand, say so with safety-gate assert."
+
+
+def health(board: Board) -> list[Row]:
+    """Troubles first."""
+    if not board.live:
+        return [Row("✕", "arbiter", "bad", "not heard"), Row("?", "all others", "quiet", "unknown")]
+    rows = [Row("✓", "arbiter", "good")]
+    present = board.planner_present
+    rows.append(Row("✓", "planner", "good") if present else Row("△", "planner", "warn", "absent"))
+    for source, (status, heard_at) in board.sources.items():
+        if board.now() - heard_at > STALE_SECONDS:
+            rows.append(Row("?", source, "warn", "no recent report"))
+        elif status.level == DiagnosticStatus.OK:
+            rows.append(Row("✓", source, "good"))
+        elif status.level == DiagnosticStatus.WARN:
+            rows.append(Row("△", source, "warn", status.message))
+        else:
+            rows.append(Row("✕", source, "bad", status.message))
+    told = {row.remark for row in rows}
+    rows += [Row("✕", reason, "bad") for reason in board.state.not_ready if reason not in told]
+    if unknown := board.unknown_facts:
+        rows.append(Row("△", "sensors", "warn", f"unknown: {shortened(', '.join(unknown), 120)}"))
+    return sorted(rows, key=lambda row: row.tone == "good")
+
+
+def decisions(board: Board) -> Iterator[Row]:
+    """Newest first."""
+    for note in reversed(board.notes):
+        yield _note(note)
+        if note.kind == "findings":
+            yield from (_finding(finding, nested=True) for finding in note.findings)
+
+
+def _note(note: Note) -> Row:
+    if note.kind == "model":
+        return Row("❝", note.text, "model", MODEL)
+    text = _sentence(f"verdict: {note.text}" if note.kind == "findings" else note.text)
+    if note.kind == "end":
+        return (
+            Row("✓", text, "good") if note.text.startswith("completed") else Row("✕", text, "bad")
+        )
+    if note.kind in ("stop", "halt"):
+        return Row("■", text, "bad")
+    return Row("·", text, "quiet" if note.kind == "step" else "plain")
+
+
+def complaint(board: Board) -> list[Row]:
+    if (note := board.complaint) is None:
+        return []
+    return [_note(note) if note.kind == "model" else Row("✕", note.text, "bad")]
+
+
+def score(board: Board) -> Row:
+    if not board.scores:
+        return Row("", "No learned policy has been scored.", "quiet")
+    last, age = board.scores[-1], board.now() - board.scored_at
+    remarks = [f"step {last.step}"]
+    if age > STALE_SECONDS:
+        remarks.append(f"{age:.0f} s ago")
+    if not last.calibrated and last.successes_needed:
+        remarks.append(f"not calibrated: {last.successes} of {last.successes_needed} successes")
+    remark = " · ".join(remarks)
+    if last.alarm:
+        return Row("✕", f"Alarm: {last.alarm}", "bad", remark)
+    if math.isnan(last.score):
+        return Row("?", "Not scored", "warn", remark)
+    if last.warning:
+        return Row("△", "Warning: near the limit", "warn", remark)
+    return Row("✓", "Within the band", "quiet" if age > STALE_SECONDS else "good", remark)
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
