@@ -7,10 +7,15 @@ INTERFACES := $(wildcard msg/* srv/* action/* cmake/*.* cmake/control_msgs/*/*) 
 
 # Set-up talks on standard error, so `make demo ARGS=--json` prints JSON and nothing else.
 .SILENT:
-.PHONY: demo test lint bench train-extra lock clean
+.PHONY: demo demo-gazebo gazebo test lint bench train-extra lock clean
 
 demo: .venv/.package
 	$(BIN)/safety-gate demo $(ARGS)
+
+demo-gazebo: gazebo .venv/.package
+	$(BIN)/safety-gate demo --simulator gazebo $(ARGS)
+
+gazebo: .venv/.gazebo
 
 test: .venv/.package .venv/.test
 	$(BIN)/pytest $(ARGS)
@@ -40,6 +45,15 @@ train-extra: .venv/.package
 .venv/.package: .venv/.demo pyproject.toml setup.py $(INTERFACES)
 	echo "Generating the ROS interfaces (about a minute)" >&2
 	$(INSTALL) --no-deps --no-build-isolation --editable . >&2
+	touch $@
+
+# A conda prefix inside .venv, where the sim node looks for it.
+GAZEBO := python=3.11 gz-sim=10.1 gz-math-python gz-msgs-python gz-transport-python
+.venv/.gazebo: .venv/pyvenv.cfg
+	command -v micromamba >/dev/null || { echo "Gazebo is installed with micromamba, which is not on the PATH. Install it, or see docs/gazebo.md to use a Gazebo of your own." >&2; exit 1; }
+	echo "Installing Gazebo into .venv/gazebo (0.8 GB to download, 3 GB on disk)" >&2
+	rm -rf .venv/gazebo
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/gazebo" --override-channels --channel conda-forge $(GAZEBO) >&2
 	touch $@
 
 # Needs uv.

@@ -1,6 +1,7 @@
 """The cell's physics in Gazebo. Things move by contact and friction alone."""
 
 import json
+import math
 import os
 import shutil
 import signal
@@ -20,8 +21,9 @@ from safety_gate.motion.robot import Robot
 from safety_gate.motion.spline import Array
 from safety_gate.pddl.errors import InputError
 from safety_gate.sim import gazebo_server
+from safety_gate.sim.controllers import GRIPPER_SPEED
 from safety_gate.sim.gazebo_install import find_gazebo
-from safety_gate.sim.gazebo_world import CONTACTS, TIMESTEP, WALK, write_world
+from safety_gate.sim.gazebo_world import CLOCK, CONTACTS, TIMESTEP, WALK, write_world
 from safety_gate.sim.layout import Layout
 from safety_gate.sim.physics import PERIOD, Contacts, Drive, Joints, Touch, summarise
 from safety_gate.sim.urdf import finger_joints, finger_positions, home_positions
@@ -35,7 +37,7 @@ _WINDOW = """
   <gz-gui><property type="bool" key="showTitleBar">false</property></gz-gui>
   <engine>ogre2</engine><scene>scene</scene>
   <ambient_light>0.5 0.5 0.5</ambient_light><background_color>0.8 0.8 0.8</background_color>
-  <camera_pose>1.6 0.25 0.9 0 0.5 -2.85</camera_pose>
+  <camera_pose>1.3 0.2 0.75 0 0.45 -2.8</camera_pose>
 </plugin>
 """ + "".join(
     f"""<plugin filename="{name}"><gz-gui>
@@ -136,12 +138,19 @@ class GazeboPhysics:
             child.attrib["link"] for name in names[arm:] for child in described[name].iter("child")
         ]
         joints = dict(zip(names, home_positions(robot), strict=True))
+        fastest = [limit.velocity for limit in robot.limits().values()]
+        fastest += finger_positions(robot, GRIPPER_SPEED)
+        if self._walks:
+            joints[WALK] = layout.walk
+            fastest.append(math.inf)
         setup = {
             "world": str(world),
             "contacts": CONTACTS,
+            "clock": CLOCK,
             "timestep": TIMESTEP,
             "steps": round(PERIOD / TIMESTEP),
-            "joints": joints | ({WALK: layout.walk} if self._walks else {}),
+            "joints": joints,
+            "fastest": fastest,
             "fingers": list(range(arm, len(names))),
             "bodies": list(self._parts),
         }

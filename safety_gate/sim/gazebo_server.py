@@ -6,6 +6,7 @@ what to aim for. When the socket closes, it removes the folder and kills its pro
 """
 
 import json
+import math
 import os
 import shutil
 import signal
@@ -23,44 +24,45 @@ MODULES = {
     "Harmonic": ("gz.sim8", "gz.math7", "gz.transport13", "gz.msgs10"),
 }
 GAIN = 0.5  # the share of a position error that a drive removes in one step
+BRAKING = 10.0  # rad/s² or m/s². A drive that counted on more than it has would swing.
 
 
 class ContactLog:
-    """Gazebo hands over contacts on another thread. A marker behind them closes each step."""
+    """Contacts arrive on another thread, in order with the clock message that opens each step."""
 
-    def __init__(self, transport: Any, messages: str, topic: str) -> None:
+    def __init__(self, transport: Any, messages: str, contacts: str, clock: str) -> None:
+        self.steps_opened = 0
         self._type = import_module(f"{messages}.contacts_pb2").Contacts
-        self._steps: SimpleQueue[list[bytes]] = SimpleQueue()
+        self._closed: SimpleQueue[list[bytes]] = SimpleQueue()
         self._open: list[bytes] = []
-        self._node = transport.Node()
-        self._marker = self._node.advertise(topic, self._type)
-        name, options = self._type.DESCRIPTOR.full_name, transport.SubscribeOptions()
-        self._node.subscribe_raw(topic, self._receive, name, options)
+        self._node, options = transport.Node(), transport.SubscribeOptions()
+        self._node.subscribe_raw(contacts, self._on_contacts, "gz.msgs.Contacts", options)
+        self._node.subscribe_raw(clock, self._on_clock, "gz.msgs.Clock", options)
 
-    def end_step(self) -> None:
-        self._marker.publish(self._type())
-
-    def latest(self, steps: int) -> list[Any]:
-        """Waits for this many ended steps, and gives the contacts of the last."""
-        last = [self._steps.get() for _ in range(steps)][-1]
+    def latest(self) -> list[Any]:
+        """Waits for the contacts of the step before this one."""
+        last = [self._closed.get() for _ in range(self.steps_opened)][-1]
+        self.steps_opened = 0
         return [contact for data in last for contact in self._type.FromString(data).contact]
 
-    def _receive(self, data: bytes, _info: Any) -> None:
-        if data:
-            self._open.append(data)
-        else:
-            self._steps.put(self._open)
-            self._open = []
+    def _on_contacts(self, data: bytes, _info: Any) -> None:
+        self._open.append(data)
+
+    def _on_clock(self, _data: bytes, _info: Any) -> None:
+        self._closed.put(self._open)
+        self._open = []
 
 
 class Server:
     def __init__(self, descriptor: int) -> None:
         self._cell = socket.socket(fileno=descriptor).makefile("rwb")
         self._setup = setup = self._read()
-        sim, math, transport, messages = next(m for m in MODULES.values() if find_spec(m[0]))
-        self._range = import_module(math).Vector2d
+        sim, geometry, transport, messages = next(m for m in MODULES.values() if find_spec(m[0]))
+        self._range = import_module(geometry).Vector2d
         self._sim = import_module(sim)
-        self._log = ContactLog(import_module(transport), messages, setup["contacts"])
+        self._log = ContactLog(
+            import_module(transport), messages, setup["contacts"], setup["clock"]
+        )
         self._joints: list[Any] = []
         self._steps = 0
 
@@ -80,12 +82,12 @@ class Server:
             leave()
 
     def _step(self, ecm: Any) -> None:
+        self._log.steps_opened += 1
         if not self._joints:
             self._find(ecm)
             return
         setup = self._setup
         positions = [joint.position(ecm)[0] for joint in self._joints]
-        self._log.end_step()
         part = self._steps % setup["steps"]
         if part == 0:
             self._report(ecm, positions)
@@ -104,8 +106,11 @@ class Server:
             if finger != fingers[0]:
                 aims[finger], limit = positions[fingers[0]], 2 * limit
             self._joints[finger].set_effort_limits(ecm, [self._range(-limit, limit)])
-        for joint, aim, speed, position in zip(self._joints, aims, speeds, positions, strict=True):
-            joint.set_velocity(ecm, [speed + GAIN * (aim - position) / step])
+        for index, fastest in enumerate(self._setup["fastest"]):
+            error = aims[index] - positions[index]
+            correction = min(GAIN * abs(error) / step, math.sqrt(2 * BRAKING * abs(error)))
+            speed = speeds[index] + math.copysign(correction, error)
+            self._joints[index].set_velocity(ecm, [min(max(speed, -fastest), fastest)])
 
     def _find(self, ecm: Any) -> None:
         sim, setup = self._sim, self._setup
@@ -134,10 +139,7 @@ class Server:
             "positions": positions,
             "velocities": [joint.velocity(ecm)[0] for joint in self._joints],
             "poses": {name: _numbers(pose) for name, pose in poses.items()},
-            "touches": [
-                self._touch(contact)
-                for contact in self._log.latest(self._setup["steps"] if self._steps else 1)
-            ],
+            "touches": [self._touch(contact) for contact in self._log.latest()],
         }
         self._cell.write(json.dumps(state).encode() + b"\n")
         self._cell.flush()

@@ -13,13 +13,12 @@ from safety_gate.sim.layout import ARM, BUTTON_TRAVEL, PERSON, Layout, Part, mas
 from safety_gate.sim.urdf import bare_urdf
 
 TIMESTEP = 0.005  # s
-CONTACTS = "/contacts"
+CONTACTS, CLOCK = "/contacts", "/world/cell/clock"
 WALK = "person/walk"
 
 # Bodies collide where their masks share a bit: a button passes through the surface that it is
 # sunk into, and the person through the floor. The robot and the things have every bit.
 _SURFACE, _BUTTON, _PERSON, _THING = 1, 2, 4, 7
-_SLACK = 0.002  # rad or m. DART can lock a driven joint that sits right on its limit.
 
 
 def write_world(layout: Layout, robot: Robot, folder: Path, view: bool) -> Path:
@@ -32,8 +31,9 @@ def write_world(layout: Layout, robot: Robot, folder: Path, view: bool) -> Path:
     _system(world, "contact", "Contact")
     if view:
         _system(world, "scene-broadcaster", "SceneBroadcaster")
+        _fill(_add(world, "scene"), grid="false", shadows="false", background=(0.8, 0.8, 0.8, 1))
         sun = _add(world, "light", type="directional", name="Sun")
-        _fill(sun, direction=(-0.4, 0.3, -0.9), diffuse=(0.9, 0.9, 0.9, 1), cast_shadows="false")
+        _fill(sun, direction=(-0.4, 0.3, -0.9), diffuse=(0.9, 0.9, 0.9, 1), visualize="false")
 
     ElementTree.ElementTree(_mounted(robot, view)).write(folder / "robot.urdf")
     _fill(_add(world, "include"), uri=str(folder / "robot.urdf"), name="Robot")
@@ -44,9 +44,10 @@ def write_world(layout: Layout, robot: Robot, folder: Path, view: bool) -> Path:
 
 def _mounted(robot: Robot, visuals: bool) -> Element:
     urdf = bare_urdf(robot, visuals)
-    for limit in urdf.findall("joint/limit[@lower][@upper]"):
-        limit.set("lower", str(float(limit.attrib["lower"]) - _SLACK))
-        limit.set("upper", str(float(limit.attrib["upper"]) + _SLACK))
+    # In DART, a driven joint stops obeying at a limit: it sticks to an end stop, or runs on at its
+    # top speed. So the drives keep these limits instead.
+    for limit in urdf.findall("joint/limit"):
+        limit.attrib.update(lower="-1000", upper="1000", velocity="1000")
     if (root := robot.root_link()) != "world":
         _add(urdf, "link", name="world")
         mount = _add(urdf, "joint", name="Mount", type="fixed")
@@ -71,7 +72,7 @@ def _furnish(world: Element, layout: Layout) -> None:
         model = _model(world, button, burner.button.at)
         _link(model, button, burner.button.parts, _BUTTON, 0.05)
         axis = _slide(model, "press", button, (0, 0, -1))
-        _fill(_add(axis, "limit"), lower=-_SLACK, upper=BUTTON_TRAVEL)
+        _fill(_add(axis, "limit"), lower=0, upper=BUTTON_TRAVEL)
         _fill(_add(axis, "dynamics"), spring_stiffness=1000, damping=20)
 
     if person := layout.person:

@@ -9,21 +9,25 @@ import time
 import numpy as np
 import pytest
 import rclpy
+import yaml
 from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
 from builtin_interfaces.msg import Duration
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rosgraph_msgs.msg import Clock
 from safety_gate.action import PerformStep
 from safety_gate.msg import ControllerEvent, Facts, Step
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64
 from std_srvs.srv import SetBool
 from support.kitchen_cell import ROBOT
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from safety_gate.nodes.runtime import NEWEST, RELIABLE
 from safety_gate.nodes.sim_controllers import EVENTS
+from safety_gate.verifier.shipped import CONFIG
 
 SERVICES = ("send_goal", "cancel_goal", "get_result", "feedback", "status")
 REMAPS = [
@@ -102,11 +106,35 @@ class Probe:
         return [f"{event.controller} {event.kind}" for event in self.events]
 
 
+def cell_with(folder, profile):
+    """The kitchen's cell file with another robot."""
+    (folder / "robot.yaml").write_text(yaml.safe_dump(profile))
+    cell = yaml.safe_load((CONFIG / "kitchen/cell.yaml").read_text()) | {"robot": "robot.yaml"}
+    (folder / "cell.yaml").write_text(yaml.safe_dump(cell))
+    return f"-p=cell:={folder / 'cell.yaml'}"
+
+
+def kitchen(_folder):
+    return []
+
+
+def parallel_kitchen(folder):
+    profile = yaml.safe_load((CONFIG / "robots/panda.yaml").read_text())
+    finger = ROBOT.gripper.joints[0]
+    profile["gripper"] |= {"type": "parallel", "joint": finger, "open": 0.04, "stroke": 0.08}
+    return [cell_with(folder, profile), f"-p=scene:={CONFIG / 'kitchen/scene.yaml'}"]
+
+
+def ur5(folder):
+    (folder / "scene.yaml").write_text((CONFIG / "ur5/scene.yaml").read_text())
+    return [cell_with(folder, yaml.safe_load((CONFIG / "robots/ur5.yaml").read_text()))]
+
+
 @pytest.fixture
-def probe():
+def probe(request, tmp_path):
     probe = Probe()
     try:
-        probe.start("sim")
+        probe.start("sim", *getattr(request, "param", kitchen)(tmp_path))
         probe.until(lambda: probe.states and probe.reports and probe.clocks)
         yield probe
         for process in probe.processes:
@@ -165,6 +193,40 @@ def test_the_controllers_answer_as_ros2_control_does_and_witness_every_command(p
         *["arm cancel", "arm goal", "arm topic", "gripper goal"],
     ]
     assert probe.events[-1].goals == 6
+
+
+@pytest.mark.parametrize("probe", [parallel_kitchen], indirect=True)
+def test_a_parallel_gripper_takes_one_position_in_its_own_units(probe):
+    probe.gripper.destroy()
+    client = ActionClient(probe.node, ParallelGripperCommand, ROBOT.gripper_action)
+    assert not probe.send(client, ParallelGripperCommand.Goal()).accepted
+    command = JointState(name=[ROBOT.gripper.joints[0]], position=[0.01])
+    result = probe.end(probe.send(client, ParallelGripperCommand.Goal(command=command))).result
+    assert result.reached_goal
+    assert result.state.position == pytest.approx([0.01], abs=0.0011)
+    probe.simulate(0.3)
+    assert sum(probe.states[-1].position[7:]) == pytest.approx(0.02, abs=1e-3)
+
+
+@pytest.mark.parametrize("probe", [ur5], indirect=True)
+def test_a_ur5_obeys_the_speed_slider_and_witnesses_a_cancel_without_a_goal(probe):
+    brake = probe.node.create_client(CancelGoal, f"{ROBOT.arm_action}/_action/cancel_goal")
+    probe.until(brake.service_is_ready)
+    brake.call_async(CancelGoal.Request())
+    probe.until(lambda: probe.arrivals == ["arm cancel"])
+
+    state = probe.states[-1]
+    assert len(state.name) == 6
+    point = JointTrajectoryPoint(
+        positions=[3.0, *state.position[1:]], time_from_start=Duration(sec=100)
+    )
+    probe.send(probe.arm, goal(JointTrajectory(joint_names=state.name, points=[point])))
+    slider = probe.node.create_publisher(Float64, "sim/speed_scaling", 10)
+    probe.until(slider.get_subscription_count)
+    probe.until(lambda: probe.states[-1].velocity[0] == pytest.approx(0.03, rel=0.02))
+    slider.publish(Float64(data=0.1))
+    probe.until(lambda: probe.states[-1].velocity[0] == pytest.approx(0.003, rel=0.02))
+    assert not probe.gripper.server_is_ready()
 
 
 def test_a_step_that_follows_a_cancelled_one_at_once_does_its_work(probe):

@@ -70,6 +70,17 @@ def test_a_cancel_holds_the_measured_position(kitchen):
     assert outcomes == []
 
 
+def test_speed_scaling_stretches_time_and_keeps_the_path_and_its_tolerances(kitchen):
+    kitchen.cell.arm.scaling = 0.1
+    limits = {FIRST: (0.01, 0)}
+    outcomes = follow(kitchen, swing([0.5], [1]), path=limits, goal=limits, goal_time=0.3)
+    kitchen.run(5)
+    assert (angle(kitchen), outcomes) == (pytest.approx(0.25, abs=0.002), [])
+    assert kitchen.cell.joints.velocities[0] == pytest.approx(0.05, abs=0.002)
+    kitchen.run(5.5)
+    assert outcomes == [ArmOutcome.SUCCESSFUL]
+
+
 def test_a_new_goal_ends_the_old_one_and_a_topic_command_does_not(kitchen):
     old, new = follow(kitchen, swing([1.0], [9])), follow(kitchen, swing([-1.0], [9]))
     kitchen.cell.arm.command(swing([0.3], [0.5]).ordered(ROBOT.joints[::-1]))
