@@ -70,11 +70,14 @@ def silent(turn: Turn) -> list[str]:
     """One sentence for each source that the next step needs and that is dead or stale."""
     task, actions = turn.state.task, turn.settings.actions
     steps = task.steps[task.done : task.done + 1] if task else ()
-    return silent_for(turn, [actions[step[0]] for step in steps if step[0] in actions])
+    needed = _needed([actions[step[0]] for step in steps if step[0] in actions])
+    return [_silence(turn, source) for source in needed if not fresh(turn, source)]
 
 
-def silent_for(turn: Turn, actions: Collection[ActionBounds]) -> list[str]:
-    return [_silence(turn, source) for source in _needed(actions) if not fresh(turn, source)]
+def health(turn: Turn) -> dict[str, str]:
+    """Every source that the cell uses, with what is wrong with it, or ""."""
+    needed = _needed(turn.settings.actions.values())
+    return {source: "" if fresh(turn, source) else _silence(turn, source) for source in needed}
 
 
 def _needed(actions: Collection[ActionBounds]) -> list[str]:

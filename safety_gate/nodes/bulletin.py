@@ -1,6 +1,8 @@
-"""What the arbiter publishes about itself: its state, the alarm, and the audit log's head."""
+"""What the arbiter publishes about itself: state, alarm, notes, health and the log's head."""
 
 from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from safety_gate.arbiter import deadlines, sources
 from safety_gate.arbiter.commands import Record
@@ -8,10 +10,11 @@ from safety_gate.arbiter.story import note_of
 from safety_gate.arbiter.turn import Turn
 from safety_gate.msg import Alarm, AuditHead, GateState, Note, Request
 from safety_gate.nodes import conversions
-from safety_gate.nodes.runtime import LATCHED, RECENT, GateNode
+from safety_gate.nodes.runtime import LATCHED, RECENT, RELIABLE, GateNode
 from safety_gate.verifier.verdict import Situation
 
 REPEAT_SECONDS = 0.5
+DIAGNOSTICS_SECONDS = 1.0
 
 
 class Bulletin:
@@ -20,7 +23,9 @@ class Bulletin:
         self._alarms = node.create_publisher(Alarm, "arbiter/alarm", LATCHED)
         self._heads = node.create_publisher(AuditHead, "arbiter/audit_head", LATCHED)
         self._notes = node.create_publisher(Note, "arbiter/notes", RECENT)
-        self._logger = node.get_logger()
+        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._node = node
+        self._diagnosed_at = 0.0
         self._told = 0
         self._shown: object = None
         self._shown_at = 0.0
@@ -28,14 +33,42 @@ class Bulletin:
     def update(self, turn: Turn) -> None:
         """Publish on a change, and now and then so that a watcher can tell that we are alive."""
         state, phase = turn.state, _phase(turn)
-        silent = sources.silent_for(turn, turn.settings.actions.values())
-        alarm = deadlines.alarm(turn)
-        shown = (phase, state.epoch, state.task, state.memory_id, state.safe_plan, silent, alarm)
+        health, alarm = sources.health(turn), deadlines.alarm(turn)
+        shown = (phase, state.epoch, state.task, state.memory_id, state.safe_plan, health, alarm)
         if shown == self._shown and turn.now - self._shown_at < REPEAT_SECONDS:
             return
         self._shown, self._shown_at = shown, turn.now
         self._alarms.publish(Alarm(raised=bool(alarm), reason=alarm))
-        self._states.publish(_state_message(turn, phase, silent))
+        self._states.publish(_state_message(turn, phase, [*filter(None, health.values())]))
+        if turn.now - self._diagnosed_at >= DIAGNOSTICS_SECONDS:
+            self._diagnosed_at = turn.now
+            self._diagnose(turn, phase, health, alarm)
+
+    def _diagnose(self, turn: Turn, phase: str, health: dict[str, str], alarm: str) -> None:
+        stopped = "; ".join(turn.state.stop_reasons)
+        level = DiagnosticStatus.WARN if phase in ("waiting", "manual") else DiagnosticStatus.OK
+        parts = {
+            "gate": (
+                DiagnosticStatus.ERROR if stopped or alarm else level,
+                alarm or stopped or phase,
+            )
+        }
+        for source, trouble in health.items():
+            parts[source] = (
+                DiagnosticStatus.ERROR if trouble else DiagnosticStatus.OK,
+                trouble or "alive",
+            )
+        name, cell = self._node.get_fully_qualified_name(), turn.settings.cell
+        report = DiagnosticArray(
+            status=[
+                DiagnosticStatus(
+                    level=level, name=f"{name}: {part}", message=text, hardware_id=cell
+                )
+                for part, (level, text) in parts.items()
+            ]
+        )
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
 
     def announce(self, record: Record) -> None:
         """Keep the latest decisions for whoever looks later."""
@@ -43,7 +76,7 @@ class Bulletin:
             self._told += 1
             self._notes.publish(conversions.note_message(self._told, note))
             if note.kind == "stop":
-                self._logger.warning(ascii(note.text))
+                self._node.get_logger().warning(ascii(note.text))
 
     def head(self, records: int, digest: str) -> None:
         self._heads.publish(AuditHead(records=records, hash=digest))

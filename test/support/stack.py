@@ -62,7 +62,8 @@ class Stack:
         return mock.patch.dict(os.environ, self.environment)
 
     def until(self, condition, what="the condition"):
-        assert (value := self.gate.wait(condition)), f"{what} never held: {self.describe()}"
+        value = self.gate.wait(condition)
+        assert value, f"{what} never held: {self.describe()}"
         return value
 
     def pause(self, seconds):
