@@ -265,8 +265,9 @@ def careless_cooking(seed: int) -> tuple[str, str, int]:
     for hob, pan in zip(hobs, pans, strict=False):
         errand = f"(pick {pan}) (place {pan} {hob}) (switch-on {hob}) (wait-hot {pan})"
         plan.insert(pick.randrange(len(plan) + 1), errand)
+    objects = " ".join(["hob0", "hob1", "hob2", *shelves, *at])
     problem = (
-        f"(define (problem p) (:domain kitchen) (:objects hob0 hob1 hob2 {' '.join([*shelves, *at])})"
+        f"(define (problem p) (:domain kitchen) (:objects {objects})"
         f" (:init (hand-empty) {' '.join(init)})"
         f" (:goal (and {' '.join(f'(hot {pan})' for pan in pans[: len(hobs)])})))"
     )

@@ -285,6 +285,12 @@ def bind(atom: Atom, binding: Mapping[str, str]) -> Atom:
     return tuple([binding.get(term, term) for term in atom])
 
 
+def required_literals(formula: Formula, binding: Mapping[str, str]) -> dict[Atom, bool]:
+    """The conjuncts that are plain literals."""
+    literals = [part for part in conjuncts(formula) if isinstance(part, Literal)]
+    return {bind(literal.atom, binding): literal.positive for literal in literals}
+
+
 def spell(item: Formula | Expression, binding: Mapping[str, str]) -> str:
     """PDDL text, with the variables in `binding` replaced."""
     words: Iterable[str]

@@ -92,8 +92,8 @@ def _from_json(text: str, source: str | None) -> Plan:
     except (ValueError, RecursionError) as error:
         message = f"this is not valid JSON: {getattr(error, 'msg', error)}."
         raise InputError(message, source, getattr(error, "lineno", None)) from None
-    if isinstance(items, dict) and list(items) in (["steps"], ["plan"]):
-        (items,) = items.values()
+    if isinstance(items, dict) and (keys := items.keys() - {"goal"}) in ({"steps"}, {"plan"}):
+        items = items[keys.pop()]  # a planner's idea of the goal never replaces the problem's
     if not isinstance(items, list):
         raise InputError('expected {"steps": [...]} with no other field, or a list.', source)
     check_length(len(items), source)
@@ -108,6 +108,8 @@ def _json_step(item: Any, index: int, source: str | None) -> tuple[str, ...]:
         rest = dict(item)
         name = rest.pop("action" if "action" in rest else "name", None)
         arguments = rest.pop(next((key for key in _ARGUMENTS if key in rest), ""), [])
+        if arguments == [] and rest.keys() == {f"arg{n + 1}" for n in range(len(rest))}:
+            arguments = [rest.pop(f"arg{n + 1}") for n in range(len(rest))]
         words = [name, *arguments] if isinstance(arguments, list) and not rest else None
     if not (
         isinstance(words, list)

@@ -24,6 +24,7 @@ from safety_gate.pddl.model import (
 from safety_gate.pddl.syntax import Group, Source, quoted
 
 MAX_TYPES = 5_000
+MAX_ANCESTORS = 64
 MAX_BORROWED = 100
 
 _REPEATED = (":action", ":durative-action", ":derived")
@@ -146,6 +147,8 @@ def _types(reader: FormulaReader, sections: list[Group]) -> dict[str, frozenset[
     parents: dict[str, set[str]] = {"object": set()}
     for section in sections:
         for item, above in reader.typed(section[1:], section):
+            if len(above) > 1:
+                reader.source.fail("a type under (either ...) is not supported.", section, item)
             parents.setdefault(_name(reader, item, section), set()).update(above)
             for parent in above:
                 parents.setdefault(_name(reader, parent, section), set())
@@ -154,12 +157,13 @@ def _types(reader: FormulaReader, sections: list[Group]) -> dict[str, frozenset[
     closed = {}
     for name in parents:
         ancestors, fresh = {"object", name}, parents[name] - {name}
-        while fresh:
-            if name in fresh and name != "object":
+        while fresh := fresh - {"object"}:
+            if name in fresh:
                 reader.source.fail(f'the type "{name}" is its own ancestor.', sections[0], name)
             ancestors |= fresh
+            if len(ancestors) > MAX_ANCESTORS:
+                reader.source.fail(f"the limit is {MAX_ANCESTORS} ancestors.", sections[0], name)
             fresh = {above for kind in fresh for above in parents[kind]} - (ancestors - {name})
-            fresh.discard("object")
         closed[name] = frozenset(ancestors)
     return closed
 

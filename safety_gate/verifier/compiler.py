@@ -237,7 +237,8 @@ class Compiler:
                 stages.append(_filter(self._all(filters)))
             if (missing := next((name for name in wanted if name not in bound), None)) is None:
                 break
-            options = [part for part, _ in pending] + [OfType(missing, ANY)]
+            useful = _linked(set(wanted) - bound, [names - bound for _, names in pending])
+            options = [part for part, names in pending if names & useful] + [OfType(missing, ANY)]
             best = min(options, key=lambda part: self._cost(part, bound))
             stages.append(self._generator(best, bound))
             pending = [(part, names) for part, names in pending if part is not best]
@@ -312,6 +313,13 @@ class Compiler:
             return scan
 
         return stage
+
+
+def _linked(names: set[str], groups: list[set[str]]) -> set[str]:
+    """Binding any other variable would only repeat each result."""
+    while more := {name for group in groups if group & names for name in group} - names:
+        names |= more
+    return names
 
 
 def _once(state: State, env: Env) -> Iterator[None]:

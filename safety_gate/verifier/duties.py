@@ -53,7 +53,8 @@ class Ledger:
     def __init__(self, rulebook: Rulebook, state: State, flaws: list[Flaw]) -> None:
         self._rulebook, self._state, self._flaws = rulebook, state, flaws
         self._pristine = True
-        self._opening: Sequence[tuple[Instance, Truth]] = ()
+        self.opening: Sequence[tuple[Instance, Truth]] = ()
+        """What the latest step's action sets off."""
         self._clearable: dict[Instance, bool] = {}
         self.duties: dict[Instance, Duty] = {}
         self.cleared: tuple[tuple[Instance, Duty, int], ...] = ()
@@ -94,7 +95,10 @@ class Ledger:
             CERTAIN if unmet is True else POSSIBLE,
         )
 
-    def _open(self, instance: Instance, truth: Truth, origin: int = CAUSED) -> None:
+    def _open(
+        self, instance: Instance, truth: Truth, origin: int = CAUSED, midway: bool = False
+    ) -> None:
+        """A step that opens a duty `midway` does not count against its allowance."""
         rule, objects = instance
         opened = True if rule.form == "never" else truth
         if duty := self.duties.get(instance):
@@ -103,9 +107,8 @@ class Ledger:
                 opened=either(duty.opened, opened), origin=RENEWED if renewed else duty.origin
             )
         elif (unmet := rule.unmet.test(self._state, objects)) is not False:
-            self.duties[instance] = Duty(
-                opened, unmet, rule.within_steps, rule.within_seconds, origin
-            )
+            steps = rule.within_steps and rule.within_steps + midway
+            self.duties[instance] = Duty(opened, unmet, steps, rule.within_seconds, origin)
 
     def begin_step(self, step: Step, count: int, idle_seconds: float) -> None:
         """Check what must hold as a step starts, and note what the step will open."""
@@ -117,7 +120,7 @@ class Ledger:
                 self._report(instance, count, rule.severity(duty.truth), duty.truth, count - 1)
             if idle_seconds:
                 self._spend(instance, duty, count, 0, idle_seconds)
-        self._opening = opening = []
+        self.opening = opening = []
         for seed in self._rulebook.on_step.seeds(self._state, step, self._pristine):
             rule = seed.owner
             for objects, truth in seed.matches(self._state, step).items():
@@ -149,10 +152,10 @@ class Ledger:
         raised = self._rulebook.on_change.raised(state, changed, self._pristine)
         opening = [((r, objects), r.triggered.test(state, objects)) for r, objects in raised]
         if seconds is not None:
-            opening += self._opening
+            opening += self.opening
         for instance, truth in opening:
             if truth is not False:
-                self._open(instance, truth)
+                self._open(instance, truth, midway=seconds is None)
                 if instance in duties:
                     self._check(instance, duties[instance], count)
 
@@ -200,13 +203,16 @@ class Ledger:
 
     def finish(self, count: int, steps: Sequence[Step] | None, start: Callable[[], State]) -> None:
         certain = {i: until for i, duty, until in self.cleared if duty.origin == CERTAIN}
-        idle_steps: dict[Instance | None, int] = {}
+        idle_steps: dict[object, int] = {}
 
-        def idle(instance: Instance | None = None, until: int = 0) -> int:
-            """Steps taken for one possible hazard would be idle for another, were it absent."""
-            key = None if instance in certain else instance
-            if key not in idle_steps:
-                targets = certain if key is None else {**certain, key: until}
+        def idle(instance: Instance, until: int = 0) -> int:
+            """Only a certain hazard, and one at least as harsh, may keep another waiting."""
+            rank, own = (
+                instance[0].rank,
+                {instance: until} if until and instance not in certain else {},
+            )
+            if (key := (rank, *own)) not in idle_steps:
+                targets = {i: step for i, step in certain.items() if i[0].rank >= rank} | own
                 idle_steps[key] = first_idle_step(self._rulebook.world, start, steps or (), targets)
             return idle_steps[key]
 
@@ -227,7 +233,7 @@ class Ledger:
                 if duty.since:
                     self._report(instance, duty.since, rank, duty.doubt, duty.since, note)
             elif duty.inherited and duty.rank != ON_TIME:
-                at = min(idle() - 1, count)
+                at = min(idle(instance) - 1, count)
                 self._inherited(instance, duty._replace(rank=rank), count, at, True, note)
             elif (
                 rank != ON_TIME

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from safety_gate.pddl.model import TRUE, Atom, Formula, Literal, bind, conjuncts
-from safety_gate.verifier.achievers import Binding, causes_of
+from safety_gate.pddl.model import TRUE, Atom, Formula, Literal, bind, required_literals
+from safety_gate.verifier.achievers import causes_of
 from safety_gate.verifier.flaws import Flaw
 from safety_gate.verifier.query import Row
 from safety_gate.verifier.reach import Reach
@@ -28,7 +28,7 @@ class Floor:
     def __init__(self, task: Task) -> None:
         self._task, self._world = task, task.world
         self._run = task.new_run()
-        self._goal = _pins(task.goal.formula, {}) if task.goal else {}
+        self._goal = required_literals(task.goal.formula, {}) if task.goal else {}
         self._reach = {
             tolerance: Reach(task.world, self._run.state, tolerance, inspector=task.inspector)
             for tolerance in (NO, UNDECLARED)
@@ -149,7 +149,7 @@ class Floor:
         if (operator := self._world.operator_for(step)) is None:
             return {}, {}
         binding = dict(zip(operator.variables, step[1:], strict=True))
-        before = _pins(operator.phases[0].condition, binding)
+        before = required_literals(operator.phases[0].condition, binding)
         after = {
             atom: value
             for atom, value in before.items()
@@ -160,8 +160,3 @@ class Floor:
             if condition is TRUE and not effect.variables:
                 after |= {bind(x.atom, binding): True for x in effect.literals if x.positive}
         return before, after
-
-
-def _pins(formula: Formula, binding: Binding) -> dict[Atom, bool]:
-    literals = [part for part in conjuncts(formula) if isinstance(part, Literal)]
-    return {bind(literal.atom, binding): literal.positive for literal in literals}

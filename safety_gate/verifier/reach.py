@@ -37,7 +37,7 @@ from safety_gate.verifier.state import State
 from safety_gate.verifier.truth import Truth, level, negate
 from safety_gate.verifier.world import World
 
-_MAX_DEPTH = 200
+_MAX_DEPTH = 100
 _MAX_EFFORT = 20_000
 """Counted in formulas, not in seconds, so that a verdict can be recomputed."""
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 from safety_gate.pddl.errors import InputError
-from safety_gate.pddl.formulas import FormulaReader, only_group, read_formula
+from safety_gate.pddl.formulas import MAX_VARIABLES, FormulaReader, only_group, read_formula
 from safety_gate.pddl.model import (
     TRUE,
     Atom,
@@ -66,14 +66,15 @@ class CompiledRule:
         if rule.before or (rule.after and not self.patterns):
             self.trigger = conjunction([self.cause, negation(wanted)])
 
-        in_formulas = self._mentioned
         shared = [
             term
             for pattern in self.patterns
             for term in pattern
-            if term[0] == "?" and (term in in_formulas or all(term in p for p in self.patterns))
+            if term[0] == "?" and (term in self._mentioned or all(term in p for p in self.patterns))
         ]
-        self.variables = tuple(dict.fromkeys([*shared, *in_formulas]))
+        self.variables = tuple(dict.fromkeys([*shared, *self._mentioned]))
+        if len(self.variables) > MAX_VARIABLES:
+            self._fail(self.form, f"the limit is {MAX_VARIABLES} free variables.")
         self.reads = names_in(self.wanted)
 
         by = ("end",) if rule.by is None else (rule.by,) if isinstance(rule.by, str) else rule.by

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from safety_gate.pddl.model import Formula
+from safety_gate.pddl.model import Formula, required_literals
 from safety_gate.verifier.compiler import Env
 from safety_gate.verifier.constraints import BROKEN, START, WAITING, Watcher
 from safety_gate.verifier.duties import Duty, Instance, Ledger
@@ -69,6 +69,8 @@ class Run:
         """The old values from each write, for going back."""
         self.effects: Changes | None = None
         """If set, it collects every atom that steps write."""
+        self.assuming = False
+        """If set, the plain literals of an unmet precondition are made true."""
         self.stages: tuple[int, ...] = (START,) * len(self._watchers)
         self.state = State(self.world.base)
         self._overlay = self.world.overlay(situation.facts) if situation.facts else {}
@@ -150,7 +152,14 @@ class Run:
         self.flaws.append(
             Flaw("precondition", self.count, step[1:], note=note, wish=wish, truth=truth)
         )
+        if self.assuming:
+            self.trail.append(self.world.write(self.state, self._basic(phase.source, binding)))
         return self._forced
+
+    def _basic(self, condition: Formula, binding: Mapping[str, str]) -> Changes:
+        derived = self.world.problem.domain.derived
+        literals = required_literals(condition, binding)
+        return {atom: value for atom, value in literals.items() if atom[0] not in derived}
 
     def _watch(self) -> None:
         time = self.clock if self.world.temporal else self.count

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from safety_gate.pddl.model import conjunction
 from safety_gate.verifier.achievers import lasting
 from safety_gate.verifier.compiler import type_tests
-from safety_gate.verifier.constraints import DONE
+from safety_gate.verifier.constraints import DONE, WAITING
 from safety_gate.verifier.duties import ON_TIME
 from safety_gate.verifier.query import Query
+from safety_gate.verifier.relaxation import Estimate, Relaxation
 from safety_gate.verifier.run import Mark
 from safety_gate.verifier.shortfall import shortfall
 from safety_gate.verifier.state import Changes
@@ -56,6 +57,9 @@ class Sweep:
         self._queue: list[tuple[tuple[float, ...], int, _Node]] = []
         self._watches_time = any(w.constraint.kind == "within" for w in task.setting.watchers)
         self._sound = True
+        self._guide: Relaxation | None = None
+        self._estimate = Estimate(0, ())
+        """Of the node that is being expanded."""
         self._work = self._explore()
         self.exhausted = False
         """Every plan that could win has been seen."""
@@ -81,6 +85,7 @@ class Sweep:
     def _explore(self) -> Iterator[None]:
         task = self._task
         ahead = () if self._greedy else task.given
+        self._guide = Relaxation(task, self._run.state) if self._greedy else None
         self._add(_Node({}, self._root, (), ahead, (), score(self._root.flaws), False, 0, 0))
         while self._queue:
             if len(self._costs) > MAX_STATES:
@@ -101,6 +106,12 @@ class Sweep:
         run.trail.append(run.state.write(node.changes))
         here = node.mark._replace(writes=len(run.trail))
         run.rewind(here)
+        if self._guide is not None:
+            steps, helpful = self._guide.estimate(run.state)
+            if task.goal is not None:
+                gap = shortfall(task.inspector, run.state, task.goal.formula, {})
+                steps += int(min(gap.distance, MAX_STATES))
+            self._estimate = Estimate(steps, helpful)
         if not node.ahead and (task.may_drop or not node.put_off):
             self._consider_ending(node)
         yield
@@ -193,13 +204,13 @@ class Sweep:
             heappush(self._queue, (order, next(self._serial), node))
 
     def _promise(self, node: _Node) -> tuple[float, ...]:
-        """States come first that hold a fact not yet seen at their distance from the goal."""
-        task, distance = self._task, float(len(node.mark.duties))
-        if task.goal is not None:
-            distance += shortfall(task.inspector, self._run.state, task.goal.formula, {}).distance
+        """Nearest the goal first, favouring helpful steps and facts new at that distance."""
+        distance, helpful = self._estimate
+        distance += len(node.mark.duties) + node.mark.stages.count(WAITING)
         known = len(self._novel)
         self._novel.update([(distance, fact) for fact in node.changes.items()])
-        return len(self._novel) == known, distance, len(node.items)
+        stray = bool(node.items) and node.items[-1].step not in helpful
+        return distance + 3 * stray + 3 * (len(self._novel) == known), len(node.items)
 
     def _consider_ending(self, node: _Node) -> None:
         task = self._task

@@ -180,18 +180,21 @@ class Verifier:
     ) -> Simulation:
         """`check`, and the facts where the plan ends or gets stuck.
 
-        With `force`, unmet preconditions are reported and overridden, and steps that fit no action
+        With `force`, unmet preconditions are reported and made true, and steps that fit no action
         are reported and skipped.
         """
         run = Run(self._setting, situation, forced=force)
+        run.assuming = force
         run.follow(_folded(steps), self._goal(goal))
-        basic = {a: v for a, v in run.state.values.items() if a[0] not in self.domain.derived}
-        return Simulation(verdict_of(run.flaws, run.world), _plain(basic))
+        return Simulation(verdict_of(run.flaws, run.world), self._basic(run))
 
     def facts(self, situation: Situation = _AS_STATED) -> Mapping[Atom, Value]:
         """Every basic atom that is true, unknown or a number, the catalogue's included."""
-        state = Run(self._setting, situation).state
-        return _plain({a: v for a, v in state.values.items() if a[0] not in self.domain.derived})
+        return self._basic(Run(self._setting, situation))
+
+    def _basic(self, run: Run) -> dict[Atom, Value]:
+        values = run.state.values
+        return _plain({atom: values[atom] for atom in values if atom[0] not in self.domain.derived})
 
     def outlook(self, step: Step | None, situation: Situation = _AS_STATED) -> Outlook:
         run = Run(self._setting, situation, forced=True, quiet=True)
@@ -207,9 +210,10 @@ class Verifier:
         run.effects = {}
         if step is not None:
             run.take(_folded([step])[0])
-        opens = _obligations(
-            i for i in run.ledger.duties if i not in before and i[0].form == "after"
-        )
+        opened = set(run.ledger.duties)
+        if len(run.trail) > 1:  # a durative step may be stopped before it tidies up after itself
+            opened.update(instance for instance, _ in run.ledger.opening)
+        opens = _obligations(i for i in opened if i not in before and i[0].form == "after")
         return Outlook(tuple(owed), _plain(run.effects), tuple(opens))
 
     def repair(
