@@ -1,10 +1,11 @@
 """Named arrays on disk: .npz files, read without pickle and written whole or not at all."""
 
+import hashlib
 import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,15 @@ class Archive:
             raise self.error(f'"{name}" holds NaN or infinity, first at {where}.')
         return array
 
+    def floats(self, name: str, shape: tuple[int | None, ...]) -> Array:
+        """Finite numbers, as the 32-bit floats that a policy sends."""
+        array = self.numbers(name, shape)
+        with np.errstate(over="ignore"):
+            array = array.astype(np.float32, copy=False)
+        if not np.isfinite(array).all():
+            raise self.error(f'"{name}" holds values too large for 32-bit floats.')
+        return array
+
     def counts(self, name: str, shape: tuple[int | None, ...]) -> Array:
         array = self.numbers(name, shape)
         if ((array < 0) | (array > np.int64(2**31)) | (array % 1 != 0)).any():
@@ -72,6 +82,14 @@ class Archive:
             expected = str(shape).replace("None", "1 or more")
             raise self.error(f'"{name}" has the shape {array.shape}; expected {expected}.')
         return array
+
+
+def digest(arrays: Iterable[ArrayLike]) -> str:
+    """Sixteen hexadecimal digits that identify these values."""
+    hashed = hashlib.sha256()
+    for array in arrays:
+        hashed.update(np.ascontiguousarray(array).tobytes() + b"\0")
+    return hashed.hexdigest()[:16]
 
 
 def write_archive(path: Path, arrays: Mapping[str, ArrayLike]) -> None:

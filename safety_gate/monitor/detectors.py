@@ -1,36 +1,73 @@
 """Detectors turn what a policy emits into a score that rises with the odds of failure."""
 
+import itertools
 import math
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from safety_gate.monitor.archive import Archive, Array
 
-Scorer = Callable[[Array], float]
-"""Takes the float32 inputs of one episode, a step at a time. NaN means that it cannot tell."""
+Scorer = Callable[[Array, Array], float]
+"""Takes an episode's float32 features and signals, a step at a time. NaN: it cannot tell."""
 
-
-class Detector(Protocol):
-    name: ClassVar[str]
-
-    def scorer(self) -> Scorer:
-        """Start an episode."""
-
-    def arrays(self) -> dict[str, Array]:
-        """What a model file has to hold."""
+Shapes = dict[str, tuple[int, ...]]
 
 
 @dataclass(frozen=True, eq=False)
-class SafeMlp:
-    """The MLP of SAFE (Gu et al., arXiv 2506.09937), on standardised inputs.
+class Detector(ABC):
+    """Every field is an array, so a detector is stored without pickle."""
 
-    p_t = sigmoid(w₂ · relu(W₁ (x_t − centre) / scale + b₁) + b₂), and the score is Σ p.
-    """
+    name: ClassVar[str]
+    positive: ClassVar[tuple[str, ...]] = ()
+    """The fields that it divides by."""
 
-    name: ClassVar[str] = "safe-mlp"
+    @abstractmethod
+    def scorer(self) -> Scorer:
+        """Start an episode."""
+
+    @classmethod
+    @abstractmethod
+    def shapes(cls, archive: Archive, features: int, signals: int) -> Shapes:
+        """The shape of each field, for so many inputs."""
+
+    @classmethod
+    def read(cls, archive: Archive, features: int, signals: int) -> Self:
+        shapes = cls.shapes(archive, features, signals)
+        arrays = {name: archive.floats(name, shape) for name, shape in shapes.items()}
+        for name in cls.positive:
+            if (arrays[name] <= 0).any():
+                raise archive.error(f'"{name}" must be positive.')
+        return cls(**arrays)
+
+    def arrays(self) -> dict[str, Array]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+@dataclass(frozen=True, eq=False)
+class Timeout(Detector):
+    """The score is the number of steps so far: the baseline that any detector has to beat."""
+
+    name: ClassVar[str] = "timeout"
+
+    @classmethod
+    def shapes(cls, archive: Archive, features: int, signals: int) -> Shapes:
+        return {}
+
+    def scorer(self) -> Scorer:
+        steps = itertools.count(1.0)
+        return lambda features, signals: next(steps)
+
+
+@dataclass(frozen=True, eq=False)
+class SafeNetwork(Detector):
+    """What the networks of SAFE (Gu et al., arXiv 2506.09937) share: their first and last layer."""
+
+    positive: ClassVar[tuple[str, ...]] = ("scale",)
+    gates: ClassVar[int] = 1
 
     centre: Array
     scale: Array
@@ -40,40 +77,72 @@ class SafeMlp:
     output_bias: Array
 
     @classmethod
-    def read(cls, archive: Archive, width: int) -> Self:
-        units = len(archive.numbers("hidden_bias", (None,)))
-        shapes = {
+    def shapes(cls, archive: Archive, features: int, signals: int) -> Shapes:
+        width, units = features + signals, len(archive.numbers("output_weight", (None,)))
+        return {
             "centre": (width,),
             "scale": (width,),
-            "hidden_weight": (units, width),
-            "hidden_bias": (units,),
+            "hidden_weight": (cls.gates * units, width),
+            "hidden_bias": (cls.gates * units,),
             "output_weight": (units,),
             "output_bias": (),
         }
-        mlp = cls(
-            **{n: archive.numbers(n, shape).astype(np.float32) for n, shape in shapes.items()}
-        )
-        if (mlp.scale <= 0).any():
-            raise archive.error('"scale" must be positive.')
-        return mlp
 
-    def arrays(self) -> dict[str, Array]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    def _first_layer(self, features: Array, signals: Array) -> Array:
+        inputs = (np.concatenate([features, signals]) - self.centre) / self.scale
+        layer: Array = self.hidden_weight @ inputs + self.hidden_bias
+        return layer
+
+    def _probability(self, first_layer: Array, hidden: Array) -> float:
+        logit = float(self.output_weight @ hidden + self.output_bias)
+        # A ReLU or a sigmoid would turn an overflow into a calm zero.
+        if not (math.isfinite(logit) and np.isfinite(first_layer).all()):
+            return math.nan
+        return (1 + math.tanh(logit / 2)) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class SafeMlp(SafeNetwork):
+    """p_t = sigmoid(w₂ · relu(W₁ x_t + b₁) + b₂) on standardised inputs, and the score is Σ p."""
+
+    name: ClassVar[str] = "safe-mlp"
 
     def scorer(self) -> Scorer:
         total = 0.0
 
-        def score(inputs: Array) -> float:
+        def score(features: Array, signals: Array) -> float:
             nonlocal total
-            hidden = self.hidden_weight @ ((inputs - self.centre) / self.scale) + self.hidden_bias
-            logit = float(self.output_weight @ np.maximum(hidden, 0) + self.output_bias)
-            # The ReLU and the sigmoid would both turn an overflow into a calm zero.
-            overflowed = not (math.isfinite(logit) and np.isfinite(hidden).all())
-            total += math.nan if overflowed else (1 + math.tanh(logit / 2)) / 2
+            layer = self._first_layer(features, signals)
+            total += self._probability(layer, np.maximum(layer, 0))
             return total
 
         return score
 
 
-READERS: Mapping[str, Callable[[Archive, int], Detector]] = {SafeMlp.name: SafeMlp.read}
-"""For each detector's name, how to read it from a model file, given the width of its input."""
+@dataclass(frozen=True, eq=False)
+class SafeLstm(SafeNetwork):
+    """One LSTM layer, with torch's order of gates, and the score is sigmoid(w · h_t + b)."""
+
+    name: ClassVar[str] = "safe-lstm"
+    gates: ClassVar[int] = 4
+
+    recurrent_weight: Array
+
+    @classmethod
+    def shapes(cls, archive: Archive, features: int, signals: int) -> Shapes:
+        shapes = super().shapes(archive, features, signals)
+        return shapes | {"recurrent_weight": shapes["hidden_bias"] + shapes["output_weight"]}
+
+    def scorer(self) -> Scorer:
+        hidden = cell = np.zeros_like(self.output_weight)
+
+        def score(features: Array, signals: Array) -> float:
+            nonlocal hidden, cell
+            layer = self._first_layer(features, signals)
+            gates = (layer + self.recurrent_weight @ hidden).reshape(4, -1)
+            admit, keep, _, show = (1 + np.tanh(gates / 2)) / 2
+            cell = keep * cell + admit * np.tanh(gates[2])
+            hidden = show * np.tanh(cell)
+            return self._probability(layer, hidden)
+
+        return score

@@ -1,11 +1,13 @@
 """Recorded episodes of a policy: a folder with one .npz file for each task."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from safety_gate.monitor.archive import Archive, Array
+from safety_gate.monitor.archive import Archive, Array, digest, write_archive
 from safety_gate.pddl.errors import InputError
 
 VERSION = 1
@@ -21,6 +23,39 @@ class Rollout:
     """Has no columns where the policy gives no hidden features."""
     signals: Array
     signal_names: tuple[str, ...]
+    censored: bool = False
+    """It ran under its task's alarm, so such episodes lack the successes that score highest."""
+
+    def __len__(self) -> int:
+        return len(self.signals)
+
+    def fingerprint(self) -> str:
+        return digest([self.features, self.signals[:, np.argsort(self.signal_names)]])
+
+
+def by_task(rollouts: Iterable[Rollout]) -> dict[str, list[Rollout]]:
+    tasks: dict[str, list[Rollout]] = {}
+    for rollout in rollouts:
+        tasks.setdefault(rollout.task, []).append(rollout)
+    return tasks
+
+
+def save_rollouts(rollouts: Sequence[Rollout], path: Path) -> None:
+    """Write episodes of one task, all with the same signals."""
+    first = rollouts[0]
+    arrays: dict[str, ArrayLike] = {
+        "version": VERSION,
+        "task": first.task,
+        "lengths": [len(rollout) for rollout in rollouts],
+        "success": [rollout.success for rollout in rollouts],
+        "censored": [rollout.censored for rollout in rollouts],
+    }
+    if first.signal_names:
+        arrays["signal_names"] = first.signal_names
+        arrays["signals"] = np.concatenate([rollout.signals for rollout in rollouts])
+    if first.features.size:
+        arrays["features"] = np.concatenate([rollout.features for rollout in rollouts])
+    write_archive(path, arrays)
 
 
 def load_rollouts(folder: Path) -> list[Rollout]:
@@ -49,13 +84,17 @@ def _episodes(archive: Archive, like: Rollout | None) -> list[Rollout]:
     if (success > 1).any():
         raise archive.error('"success" must hold true or false, or 1 or 0.')
     steps = int(lengths.sum())
-    names = tuple(archive.texts("signal_names", (None,)).tolist())
+    task = archive.texts("task", ()).item() if "task" in archive else archive.path.stem
+    censored = archive.counts("censored", lengths.shape) if "censored" in archive else 0 * lengths
+    names: tuple[str, ...] = ()
+    features = signals = np.empty((steps, 0), np.float32)
+    if "features" in archive:
+        features = archive.floats("features", (steps, None))
+    if "signals" in archive or "features" not in archive:
+        names = tuple(archive.texts("signal_names", (None,)).tolist())
+        signals = archive.floats("signals", (steps, len(names)))
     if len(set(names)) < len(names):
         raise archive.error(f'"signal_names" repeats a name: {", ".join(names)}.')
-    signals = archive.numbers("signals", (steps, len(names)))
-    features = np.empty((steps, 0))
-    if "features" in archive:
-        features = archive.numbers("features", (steps, None))
     if like is not None:
         if features.shape[1] != like.features.shape[1]:
             raise archive.error(
@@ -66,7 +105,8 @@ def _episodes(archive: Archive, like: Rollout | None) -> list[Rollout]:
             raise archive.error(f"and {like.task} differ in their signals: {', '.join(odd)}.")
         signals = signals[:, [names.index(name) for name in like.signal_names]]
         names = like.signal_names
+    rows = [slice(end - n, end) for n, end in zip(lengths, lengths.cumsum(), strict=True)]
     return [
-        Rollout(archive.path.stem, bool(ok), features[end - n : end], signals[end - n : end], names)
-        for ok, n, end in zip(success, lengths, lengths.cumsum(), strict=True)
+        Rollout(task, bool(ok), features[part], signals[part], names, bool(cut))
+        for ok, cut, part in zip(success, censored, rows, strict=True)
     ]

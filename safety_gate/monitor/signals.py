@@ -26,6 +26,7 @@ class ActionSignals:
 
     def __init__(self) -> None:
         self._chunk: Array | None = None
+        self._done: list[Array] = []
         self._tool = np.zeros(3)
         self._gripper = 0.0
         self._direction = 0.0
@@ -61,12 +62,14 @@ class ActionSignals:
             )
         # Where the old chunk ran out, its last action stands in for the overlap.
         expected = self._chunk[min(executed, len(self._chunk) - 1) :][: len(actions)]
+        # The last actions that ran give a jerk to the seam, and to chunks of one action.
+        self._done = [*self._done, *self._chunk[:executed]][-2:]
         moved = (position - self._tool) / pace
         opened = gripper - self._gripper
         self._chunk, self._tool, self._gripper = actions, position, gripper
         values = (
             _rms(actions),
-            _rms(np.diff(actions, n=2, axis=0)),
+            _rms(np.diff(np.vstack([*self._done, actions]), n=2, axis=0)),
             _rms(actions[: len(expected)] - expected) ** 2,
             self._oscillation(opened),
             position[2],

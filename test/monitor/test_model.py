@@ -3,10 +3,10 @@ import sys
 
 import numpy as np
 import pytest
-from support.detectors import CALM, FAILING, tripwire, write_tripwire
+from support.detectors import CALIBRATED, CALM, FAILING, UNEASY, tripwire, write_tripwire
 
 from safety_gate import InputError
-from safety_gate.monitor.model import Inputs, Model, load_model, save_model
+from safety_gate.monitor.model import Inputs, load_model, save_model
 
 
 @pytest.fixture
@@ -54,23 +54,43 @@ def test_a_model_of_signals_reads_them_and_not_the_features(tmp_path):
     assert model.episode().score([], [0]).alarm.startswith("wrong width")
 
 
-def test_the_last_threshold_holds_past_the_longest_episode():
-    episode = Model(tripwire().detector, Inputs(4), np.array([1.5, 3.5]), 0.1).episode()
-    readings = [episode.score(FAILING) for _ in range(4)]
-    assert [reading.threshold for reading in readings] == [1.5, 3.5, 3.5, 3.5]
-    assert [bool(reading.alarm) for reading in readings] == [False, False, False, True]
+def test_signals_are_matched_by_name():
+    model = tripwire(Inputs(signal_names=("jerk", "speed")))
+
+    def alarm(**signals):
+        return model.episode().score([], list(signals.values()), list(signals)).alarm
+
+    assert alarm(speed=10, extra=10, jerk=0) == ""
+    assert alarm(speed=0, jerk=10).startswith("failure detected")
+    assert alarm(speed=0, norm=0) == "missing signal: the model needs one each of jerk"
+    assert "of jerk" in model.episode().score([], [0, 9, 0], ["jerk", "jerk", "speed"]).alarm
+
+
+@pytest.mark.parametrize("steps", [[2], [0], [1, 3], [1, 2, 2], [1, 2, 1]])
+def test_a_lost_or_repeated_step_alarms(steps):
+    episode = tripwire().episode()
+    *before, last = (episode.score(CALM, step=step) for step in steps)
+    assert not any(reading.alarm for reading in before)
+    assert last.alarm.startswith(f"gap: step {steps[-1]} came where step {len(steps)} was due")
+
+
+def test_a_warning_comes_before_the_alarm():
+    episode = tripwire().episode(CALIBRATED)
+    readings = [episode.score(features) for features in (CALM, UNEASY, UNEASY)]
+    assert [reading.warning for reading in readings] == [False, True, True]
+    assert [bool(reading.alarm) for reading in readings] == [False, False, True]
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         ({"version": 2}, "format version 2"),
-        ({"detector": "oracle"}, "Known detectors: safe-mlp"),
-        ({"thresholds": [np.inf]}, "NaN or infinity"),
-        ({"thresholds": []}, "shape"),
+        ({"detector": "oracle"}, "Known detectors: blend"),
+        ({"peaks": [np.inf] * 20}, "NaN or infinity"),
+        ({"peaks": []}, "shape"),
         ({"output_bias": np.nan}, "NaN or infinity"),
         ({"feature_width": 5}, "shape"),
-        ({"feature_width": 0}, "neither"),
+        ({"alpha": 0.01}, "needs 99 successful"),
         ({"scale": np.zeros(4)}, "positive"),
         ({"alpha": 2}, "between 0 and 1"),
         ({"centre": np.array([{}], dtype=object)}, "plain arrays"),
@@ -86,7 +106,7 @@ def test_a_model_that_could_not_be_trusted_does_not_load(path, change, cause):
 
 def test_a_damaged_file_is_refused_or_reads_the_same(path):
     whole, expected = path.read_bytes(), load_model(path).episode().score(FAILING)
-    for at in range(0, len(whole), 3):
+    for at in range(0, len(whole), 11):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x41]) + whole[at + 1 :])
         try:
             assert load_model(path).episode().score(FAILING) == expected

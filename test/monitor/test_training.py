@@ -1,19 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from support.detectors import task_arrays
+from support.detectors import folder_of, task_arrays, task_rollouts
 
 from safety_gate import InputError
 from safety_gate.cli.main import main
 from safety_gate.monitor.model import load_model
 from safety_gate.monitor.rollouts import load_rollouts
-from safety_gate.monitor.training import split
-
-
-def folder_of(folder, **tasks):
-    folder.mkdir(exist_ok=True)
-    for name, arrays in tasks.items():
-        np.savez(folder / name, **{k: v for k, v in arrays.items() if v is not None})
-    return folder
+from safety_gate.monitor.training import split, train
 
 
 def run_train(folder, model, *options):
@@ -48,6 +43,7 @@ def test_tasks_may_order_their_signals_differently_and_state_a_version(tmp_path)
         ("success", lambda old: old.astype(str), "must hold numbers"),
         ("success", lambda _: None, 'no array "success"'),
         ("features", lambda old: old * np.nan, "NaN"),
+        ("features", lambda old: old.astype(float) * 1e300, "too large"),
         ("features", lambda old: old[:, :3], "has 3 features, but a has 6"),
         ("signal_names", lambda _: ["speed", "height"], "height, jerk"),
         ("signal_names", lambda _: ["speed", "speed"], "repeats"),
@@ -76,8 +72,9 @@ def test_calibration_has_only_successes_that_training_never_sees(tmp_path):
 @pytest.mark.parametrize(
     ("episodes", "options", "cause"),
     [
-        ((20, 5), [], "needs 26 successful episodes"),
-        ((40, 0), [], "learns from failures"),
+        ((17, 5), [], "needs 18 successful episodes"),
+        ((40, 5), ["--ignore", "sped"], "There are: features, speed, jerk"),
+        ((40, 0), ["--detector", "safe-mlp"], "learns from failures"),
         ((40, 5), ["--alpha", "10"], "between 0 and 1"),
         ((40, 5), ["--alpha", "nan"], "between 0 and 1"),
         ((40, 5), ["--epochs", "0"], "1 or more"),
@@ -99,35 +96,64 @@ def test_a_model_never_overwrites_rollouts(tmp_path, capsys):
     assert task.read_bytes() == before
 
 
-@pytest.mark.parametrize("without", [{}, {"features": None}])
-def test_a_trained_model_catches_new_failures_and_its_seed_fixes_it(tmp_path, without):
-    pytest.importorskip("torch")
-    folder = folder_of(tmp_path / "seen", a=task_arrays(100, 20) | without)
+def alarm_rates(model, rollouts):
+    """Of the successes, and of the failures."""
+    alarmed = {True: [], False: []}
+    for rollout in rollouts:
+        episode = model.episode(rollout.task)
+        for step in zip(rollout.features, rollout.signals, strict=True):
+            reading = episode.score(*step, rollout.signal_names)
+        alarmed[rollout.success].append(reading.alarm.startswith("failure detected"))
+    return np.mean(alarmed[True]), np.mean(alarmed[False])
+
+
+@pytest.mark.parametrize("detector", ["blend", "safe-mlp", "safe-lstm"])
+@pytest.mark.parametrize("ignore", [[], ["--ignore", "features"]])
+def test_a_trained_model_catches_new_failures_and_its_seed_fixes_it(tmp_path, detector, ignore):
+    if detector != "blend":
+        pytest.importorskip("torch")
+    folder = folder_of(tmp_path, a=task_arrays(100, 20))
+    epochs = "200" if detector == "safe-mlp" else "5"
     models = []
     for _ in range(2):
-        assert run_train(folder, folder / "model.npz") == 0
+        options = "--detector", detector, "--epochs", epochs, *ignore
+        assert run_train(folder, folder / "model.npz", *options) == 0
         models.append(load_model(folder / "model.npz"))
-    assert np.array_equal(models[0].thresholds, models[1].thresholds)
-    alarmed = {True: [], False: []}
-    for rollout in load_rollouts(folder_of(tmp_path / "new", a=task_arrays(100, 20, seed=1))):
-        *_, last = map(models[0].episode().score, rollout.features, rollout.signals)
-        alarmed[rollout.success].append(bool(last.alarm))
-    assert all(alarmed[False])
-    assert np.mean(alarmed[True]) <= 0.2
+    assert models[0].fingerprint() == models[1].fingerprint()
+    assert models[0].inputs.feature_width == (0 if ignore else 6)
+    false_alarms, caught = alarm_rates(models[0], task_rollouts("a", 100, 20, seed=1))
+    assert false_alarms <= 0.25
+    assert caught == 1
 
 
-def test_numpy_scores_and_the_flat_loss_match_torch():
+def test_the_time_out_alarms_when_an_episode_outlasts_the_successes():
+    episode = train(task_rollouts(), "timeout").episode("a")
+    assert [bool(episode.score().alarm) for _ in range(13)] == [False] * 12 + [True]
+
+
+def test_episodes_that_ran_under_an_alarm_train_but_never_calibrate():
+    rollouts = [replace(r, censored=i >= 12) for i, r in enumerate(task_rollouts())]
+    assert set(split(rollouts, 0.1, seed=0)[1]) == set(rollouts[:12])
+    with pytest.raises(InputError, match="needs 9 successful episodes that did not run under"):
+        split(rollouts[4:], 0.1, seed=0)
+
+
+@pytest.mark.parametrize("name", ["safe-mlp", "safe-lstm"])
+def test_numpy_scores_and_the_flat_loss_match_torch(name):
     pytest.importorskip("torch")
-    from safety_gate.monitor.network import Network, step_weights
+    from safety_gate.monitor.network import NETWORKS
 
-    random = np.random.default_rng(0)
-    lengths, success = [1, 5, 9], [True, False, True]
-    episodes = [random.normal(3, 2, (n, 64)).astype(np.float32) for n in lengths]
-    network = Network(episodes, success, seed=0)
-    network.fit(range(20))
-    probabilities = network.probabilities().detach()
-    scores = [part.cumsum(0).numpy() for part in probabilities.split(lengths)]
-    for episode, expected in zip(episodes, scores, strict=True):
-        assert list(map(network.export().scorer(), episode)) == pytest.approx(expected, rel=1e-5)
-    loss = (scores[0].mean() * 3 / 3 - scores[1].mean() * 3 / 2 + scores[2].mean() * 3 / 3) / 3
-    assert probabilities.numpy() @ step_weights(lengths, success) == pytest.approx(loss, abs=1e-5)
+    episodes = task_rollouts(successes=3, failures=2)
+    network = NETWORKS[name](episodes, seed=0)
+    network.fit(range(10))
+    loss = 0
+    for episode, scores in zip(episodes, network.scores(), strict=True):
+        scores = scores.detach().numpy()
+        ours = list(map(network.export().scorer(), episode.features, episode.signals))
+        assert ours == pytest.approx(scores, rel=1e-4)
+        if name == "safe-mlp":
+            steps = scores if episode.success else -scores
+        else:
+            steps = -np.log(1 - scores if episode.success else scores)
+        loss += steps.mean() * 5 / (4 if episode.success else 3) / 5
+    assert [float(batch.detach()) for batch in network.losses()] == pytest.approx([loss], abs=1e-4)

@@ -6,11 +6,16 @@ import numpy as np
 
 from safety_gate.monitor.detectors import SafeMlp
 from safety_gate.monitor.model import Inputs, Model, save_model
+from safety_gate.monitor.rollouts import Rollout
 
 CALM = [0.0, 0.0, 0.0, 0.0]
 """Features on which the tripwire never alarms, however long the episode."""
 FAILING = [10.0, 0.0, 0.0, 0.0]
 """Features on which it alarms at once."""
+UNEASY = [0.99, 0.0, 0.0, 0.0]
+"""Features on which, in the calibrated task, it warns the first time and alarms the second."""
+CALIBRATED = "practised"
+"""The one task that it is calibrated for."""
 
 
 def tripwire(inputs=None):
@@ -25,7 +30,7 @@ def tripwire(inputs=None):
         output_weight=np.array([100.0]),
         output_bias=np.array(-100.0),
     )
-    return Model(mlp, inputs, thresholds=np.array([0.5]), alpha=0.1)
+    return Model(mlp, inputs, {CALIBRATED: [0.1] * 17 + [0.5] * 3}, alpha=0.1)
 
 
 def write_tripwire(path, width=4):
@@ -49,3 +54,21 @@ def task_arrays(successes=40, failures=10, seed=0):
         "signals": values[:, 6:],
         "signal_names": np.array(["speed", "jerk"]),
     }
+
+
+def task_rollouts(task="a", successes=40, failures=10, seed=0):
+    arrays = task_arrays(successes, failures, seed)
+    cuts = arrays["lengths"].cumsum()[:-1]
+    parts = (np.split(arrays[name], cuts) for name in ("features", "signals"))
+    return [
+        Rollout(task, bool(ok), features, signals, ("speed", "jerk"))
+        for ok, features, signals in zip(arrays["success"], *parts, strict=True)
+    ]
+
+
+def folder_of(folder, **tasks):
+    """Write each task's arrays, leaving out those that are None."""
+    folder.mkdir(exist_ok=True)
+    for name, arrays in tasks.items():
+        np.savez(folder / name, **{k: v for k, v in arrays.items() if v is not None})
+    return folder
