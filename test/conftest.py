@@ -1,7 +1,14 @@
 import os
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+# Without Qt's system libraries, pytest-qt would end the whole run as it starts.
+with suppress(ImportError):
+    import_module("PySide6.QtWidgets")
+    pytest_plugins = ["pytestqt.plugin"]
 
 
 @pytest.fixture(scope="session")

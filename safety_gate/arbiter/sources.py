@@ -12,7 +12,7 @@ JOINTS = "joint states"
 MONITOR = "monitor"
 WATCHDOG = "watchdog"
 CONTROLLER = "controller"
-ALWAYS_NEEDED = (JOINTS, CONTROLLER, "verifier", "motion checker", WATCHDOG)
+ALWAYS_NEEDED = (JOINTS, CONTROLLER, "verifier", "motion checker", "scene", WATCHDOG)
 BEATS_PER_TIMEOUT = 5
 
 

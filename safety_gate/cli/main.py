@@ -13,7 +13,7 @@ INTERRUPTED = 130
 
 # A command's module has `configure_<command>(parser)`, which sets the default `run`.
 COMMANDS = {
-    "demo": ("demo", "run five scenarios in a simulated kitchen"),
+    "demo": ("demo", "watch the gate at work in a simulated kitchen"),
     "up": ("up", "start the gate without ros2 launch"),
     "verify": ("verify", "check a plan offline"),
     "rules": ("rules", "work on rule files"),

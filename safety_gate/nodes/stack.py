@@ -12,6 +12,8 @@ from safety_gate.sim import engines
 from safety_gate.verifier.shipped import CONFIG
 
 GATE = ("arbiter", "watchdog", "verifier", "motion_checker", "planner", "monitor")
+SKILLS = {"manipulation": "skills", "policy": "policy"}
+"""Built-in skills, and the nodes that serve them."""
 SIMULATORS = engines.SIMULATORS
 
 OPTIONS = {
@@ -23,10 +25,11 @@ OPTIONS = {
     "model": "the language model's name; without one, the symbolic planner is used",
     "base_url": "the model's OpenAI-compatible endpoint",
     "detector": "a failure detector from `safety-gate monitor train`",
+    "policy": "the learned policy's file, if not policy.yaml beside the cell file",
     "scene": "what stands in a simulated cell, if not scene.yaml beside the cell file",
     "view": "true opens the simulator's window",
 }
-_PATHS = ("cell", "params", "operators", "state_dir", "detector", "scene")
+_PATHS = ("cell", "params", "operators", "state_dir", "detector", "policy", "scene")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,7 @@ def simulated_stack(options: Mapping[str, str], simulator: str) -> list[Process]
     engines.require(simulator, view == "true")
     cell = options.get("cell") or str(CONFIG / "kitchen/cell.yaml")
     actions = load_cell_file(Path(cell).expanduser()).actions.values()
-    skills = ["skills"] if any(action.skill == "manipulation" for action in actions) else []
+    skills = sorted({SKILLS[action.skill] for action in actions if action.skill in SKILLS})
     options = {
         **options,
         "cell": cell,
@@ -85,7 +88,7 @@ def _process(
     for key, value in given.items():
         # ROS reads the value as YAML; quoted, a model called 7 stays text.
         arguments += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
-    # Only the verifier reads the ROS clock, to age facts. /clock would just wake the others.
-    if use_sim_time and name == "verifier":
+    # Only these read the ROS clock, to age facts and scenes. /clock would just wake the others.
+    if use_sim_time and name in ("verifier", "motion_checker"):
         arguments += ["-p", "use_sim_time:=true"]
     return Process(name, tuple(arguments), environment)
