@@ -74,7 +74,9 @@ class Dense:
     def collides(self, postures: Array, near: bool = False) -> bool:
         model, data, shapes = self.model, self.data, self.shapes
         state = self.near if near else self.touching
-        return any(pinocchio.computeCollisions(model, data, shapes, state, q, True) for q in postures)
+        return any(
+            pinocchio.computeCollisions(model, data, shapes, state, q, True) for q in postures
+        )
 
     def outlines(self, postures: Array) -> Array:
         """[posture, link, corner, xyz], of a box around each link."""
@@ -82,7 +84,7 @@ class Dense:
         for q in postures:
             pinocchio.updateGeometryPlacements(self.model, self.data, self.shapes, self.touching, q)
             poses.append([self.touching.oMg[link].homogeneous for link in range(self.links)])
-        return np.einsum("nlij,lcj->nlci", np.array(poses)[:, :, :3], np.array(self.corners))
+        return np.asarray(np.einsum("nlij,lcj->nlci", np.array(poses)[:, :, :3], self.corners))
 
     def surface(self, postures: Array) -> Array:
         """The vertices of the moving links in these postures."""
@@ -91,7 +93,9 @@ class Dense:
             pinocchio.updateGeometryPlacements(self.model, self.data, self.shapes, self.touching, q)
             for link in range(2, self.links):
                 shape, pose = self.shapes.geometryObjects[link].geometry, self.touching.oMg[link]
-                points = self.corners[link][:, :3] if isinstance(shape, coal.Box) else shape.vertices()
+                points = (
+                    self.corners[link][:, :3] if isinstance(shape, coal.Box) else shape.vertices()
+                )
                 clouds.append(points @ pose.rotation.T + pose.translation)
         return np.vstack(clouds)
 
@@ -153,18 +157,22 @@ def random_case(robot: Robot, dense: Dense, order: int, chance: np.random.Genera
         postures = interpolate(trajectory, np.interp(marks, travel, times))
         swept = dense.surface(postures[::30])
         for _ in range(10):
-            boxes = graze(swept, dense.surface(postures[chance.integers(len(postures))][None]), chance)
+            boxes = graze(
+                swept, dense.surface(postures[chance.integers(len(postures))][None]), chance
+            )
             dense.place(boxes)
             if not dense.collides(postures[:1], near=True):
                 return Case(trajectory, boxes, postures)
 
 
 def graze(swept: Array, passing: Array, chance: np.random.Generator) -> dict[str, Box]:
-    """One box within 2 cm of the swept volume's edge or in the arm's way; the rest 2 to 5 cm off."""
+    """At most one box is in the arm's way or within 2 cm of it. The rest are 2 to 5 cm off."""
     boxes, closest = {}, chance.choice([*SIZES, "none", "none"])
     for name, size in SIZES.items():
         rotation = pinocchio.Quaternion(chance.normal(size=4)).normalized().matrix()
-        outward = rotation[:, chance.integers(3)] if chance.random() < 0.5 else chance.normal(size=3)
+        outward = (
+            rotation[:, chance.integers(3)] if chance.random() < 0.5 else chance.normal(size=3)
+        )
         outward = outward / np.linalg.norm(outward)
         cloud, gap = swept, chance.uniform(CLEAR, 0.05)
         if name == closest:

@@ -47,9 +47,8 @@ class Body:
             [np.linalg.norm(c - at, axis=1).max() for c, at in zip(clouds, centres, strict=True)]
         )
         carried = [
-            np.vstack([c for c, part in zip(clouds, parts, strict=True) if part.frame == k] or [0])
-            * np.ones(3)
-            for k in range(1, chain.length + 1)
+            np.vstack([clouds[at] for at in np.flatnonzero(self.frames == frame)] or [np.zeros(3)])
+            for frame in range(1, chain.length + 1)
         ]
         carried[-1] = np.vstack([carried[-1], chain.tool[:3, 3]])
         self.levers = chain.levers(carried)
@@ -66,11 +65,11 @@ class Chain:
         self.ids, self.length = sorted(ids), len(ids)
         self.columns = np.argsort(ids)
         """The joints from the base outwards."""
-        if not model.existFrame(robot.tool_frame):
+        if not model.existFrame(robot.tool_frame, pinocchio.BODY):
             links = [frame.name for frame in model.frames if frame.type == pinocchio.BODY]
             hint = suggestion(robot.tool_frame, links, "Links")
             raise InputError(f'there is no link "{robot.tool_frame}".{hint}', robot.urdf)
-        tool = model.frames[model.getFrameId(robot.tool_frame)]
+        tool = model.frames[model.getFrameId(robot.tool_frame, pinocchio.BODY)]
         if list(model.supports[tool.parentJoint])[1:] != self.ids or any(
             model.joints[joint].nv != 1 for joint in ids
         ):
@@ -94,7 +93,7 @@ class Chain:
             self._slides.append(max(-limit.lower, limit.upper) if motion[:3].any() else 0.0)
         self._terms = np.array(terms).reshape(self.length, 3, 16)
         self._sliding = np.array(self._slides) > 0
-        self.turning: Array = 1.0 * ~self._sliding[np.argsort(self.columns)]
+        self.turning: Array = np.where(self._sliding[np.argsort(self.columns)], 0.0, 1.0)
         """For each joint, the most that a unit vector moves per radian or metre."""
 
     def poses(self, positions: Array) -> Array:
@@ -154,12 +153,13 @@ def load_arm(robot: Robot, clearance: float) -> tuple[Body, list[tuple[int, int]
 
 def relative(poses: Array, frame: int, other: int) -> Array:
     """The poses of the frame `other` as seen from `frame`."""
+    shifted: Array = poses[other]
     if frame == 0:
-        return poses[other]  # type: ignore[no-any-return]
-    shifted = poses[other].copy()
+        return shifted
+    shifted = shifted.copy()
     shifted[:, :3, 3] -= poses[frame, :, :3, 3]
     shifted[:, :3] = poses[frame, :, :3, :3].transpose(0, 2, 1) @ shifted[:, :3]
-    return shifted  # type: ignore[no-any-return]
+    return shifted
 
 
 def _parts(
@@ -199,8 +199,9 @@ def _finger_poses(
             f" up to {_FINGER_DRIVES} joints with limits may move a link. Fix the others.",
             source,
         )
-    ends = np.stack([model.lowerPositionLimit, model.upperPositionLimit], axis=1)
-    ranges = [np.linspace(*ends[model.joints[j].idx_q], _FINGER_POSES) for j in leaders]
+    low, high = model.lowerPositionLimit, model.upperPositionLimit
+    places = [model.joints[leader].idx_q for leader in leaders]
+    ranges = [np.linspace(low[at], high[at], _FINGER_POSES) for at in places]
     data, poses = model.createData(), []
     for values in product(*ranges):
         motion = np.zeros(model.nv)
@@ -214,7 +215,7 @@ def _finger_poses(
 
 def _points(shape: Any) -> Array:
     if isinstance(shape, coal.Box):
-        return CORNERS * 2 * np.array(shape.halfSide)
+        return np.asarray(CORNERS * 2 * shape.halfSide)
     if isinstance(shape, coal.Cylinder):
         return prism(shape.radius, 2 * shape.halfLength)
     if isinstance(shape, coal.Sphere):
@@ -247,4 +248,4 @@ def _pairs(
 
 def _outline(cloud: Array) -> Array:
     low, high = cloud.min(axis=0), cloud.max(axis=0)
-    return np.c_[(low + high) / 2 + CORNERS * (high - low), np.ones(8)].T
+    return np.vstack([((low + high) / 2 + CORNERS * (high - low)).T, np.ones(8)])

@@ -1,13 +1,13 @@
 """The motion check: whether a trajectory or a gripper command may reach the controller."""
 
-import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from safety_gate.motion.arm import Body, Part, load_arm
-from safety_gate.motion.clearance import FIXED_SLACK, ROUNDING, Clearance, Obstacle
+from safety_gate.motion.clearance import ROUNDING, Clearance, Obstacle
+from safety_gate.motion.confines import require_region, require_upright
 from safety_gate.motion.hand import Hand
 from safety_gate.motion.pace import JointLimits
 from safety_gate.motion.robot import Robot
@@ -28,7 +28,6 @@ START_TOLERANCE = 0.01
 
 _LARGEST = 1e6
 _POLYLINE_SHARE = 0.2  # of the margin; the arm's tolerance gets the rest
-_LEAN_SLACK = 0.005  # of the cosine, for an object that starts leaning too far
 _SPARE = 1.001  # on a slowdown, so that rounding its times to nanoseconds breaks no limit
 _RECHECK_ALLOWANCE = 1.03  # Two samplings may bound the same speed that differently.
 
@@ -175,16 +174,17 @@ class MotionCheck:
             obstacles = self._surroundings(body, bounds, now)
             clearance = Clearance(path, obstacles, own_pairs, self._workspace.clearance, elapsed)
             retreat = clearance.check()
-            self._require_region(path, bounds, elapsed)
-            _require_upright(path, held, limits, elapsed)
+            if region := bounds.region:
+                require_region(path, region, self._workspace.regions[region], elapsed)
+            require_upright(path, held, limits, elapsed)
         except RefusedError as error:
             return Ruling(False, str(error), refused=path.tool_path())
 
         limit, whose = self._speed_limit(bounds, limits, retreat, now)
-        speed, start = path.top_speed(limit), np.zeros_like(measured)
-        excesses = self._joints.excesses(
-            spline, start if velocity is None else velocity, now.speed_scale
-        )
+        speed, initial = path.top_speed(limit), 0 * measured if velocity is None else velocity
+        excesses = self._joints.excesses(spline, initial, now.speed_scale)
+        if progress is not None:
+            del excesses[1:]  # No fact changes an acceleration limit.
         too_fast = f"the arm would move at {speed:.2f} m/s, above the {limit:.3g} m/s of {whose}"
         factor, why = max([(speed / limit, too_fast), *excesses])
         points, times = path.polyline()
@@ -248,23 +248,6 @@ class MotionCheck:
             found.append(Obstacle(name, box, distances))
         return found
 
-    def _require_region(self, path: Path, bounds: Bounds, elapsed: float) -> None:
-        if bounds.region is None:
-            return
-        box, tool = bounding_box(self._workspace.regions[bounds.region]), path.body.chain.tool[:, 3]
-        for inward, half in zip(
-            [*box.rotation.T, *-box.rotation.T], [*box.size / 2] * 2, strict=True
-        ):
-
-            def depth(poses: Array, inward: Array = inward) -> Array:
-                return (poses[:, :3] @ tool - box.centre) @ inward
-
-            time = _first_below(path, depth, path.body.levers, -half, FIXED_SLACK)
-            if time is not None:
-                raise RefusedError(
-                    f"the tool would be outside the region {bounds.region} at {elapsed + time:.2f} s"
-                )
-
     def _speed_limit(
         self, bounds: Bounds, limits: Mapping[str, Limit], retreat: str, now: Circumstances
     ) -> tuple[float, str]:
@@ -275,33 +258,6 @@ class MotionCheck:
             speeds.append((slow, f"a retreat from {retreat}"))
         speed, whose = min(speeds, key=lambda entry: entry[0])
         return speed * now.speed_scale, whose
-
-
-def _require_upright(
-    path: Path, held: Mapping[str, Box], limits: Mapping[str, Limit], elapsed: float
-) -> None:
-    leans = [(limit.upright, name) for name, limit in limits.items() if limit.upright]
-    for thing, box in held.items() if leans else ():
-
-        def height(poses: Array, axis: Array = box.rotation[:, 2]) -> Array:
-            return poses[:, 2, :3] @ axis
-
-        lean, name = min(leans)
-        time = _first_below(path, height, path.body.chain.turning, math.cos(lean), _LEAN_SLACK)
-        if time is not None:
-            raise RefusedError(
-                f"the held {thing} would lean by more than {lean:g} rad at {elapsed + time:.2f} s,"
-                f" against the limit {name}"
-            )
-
-
-def _first_below(
-    path: Path, value: Callable[[Array], Array], levers: Array, floor: float, slack: float
-) -> float | None:
-    """A value that starts below its floor may dip by `slack`, and must end no lower."""
-    start, end = value(np.array([path.sweeps[0].poses[-1, 0], path.sweeps[-1].poses[-1, -1]]))
-    time = path.first_below(value, levers, min(floor, start - slack))
-    return float(path.knots[-1]) if time is None and end < min(floor, start) - ROUNDING else time
 
 
 def _remainder(trajectory: Trajectory, spline: Spline, progress: float) -> tuple[Trajectory, Array]:

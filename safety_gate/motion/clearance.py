@@ -41,7 +41,8 @@ class _Pair:
     other: Solid
     frame: int
     wanted: float
-    slack: float
+    fixed: bool
+    """False for one of the scene's objects."""
     floor: float
     start: float | None = None
     """The distance at the start, once it has mattered."""
@@ -75,7 +76,7 @@ class Clearance:
                 if end < min(pair.wanted, pair.start) - ROUNDING:
                     raise self._refusal(pair, end, len(self._path.spans))
                 # Fingers and what they hold start against something whenever they have done a job.
-                at_work = pair.slack == SCENE_SLACK and (pair.part.finger or pair.part.held)
+                at_work = not pair.fixed and (pair.part.finger or pair.part.held)
                 if pair.start < pair.wanted and not at_work:
                     retreat = pair.label
         return retreat
@@ -104,9 +105,9 @@ class Clearance:
             key = int(near[row]), int(parts[row])
             if key not in self._pairs:
                 obstacle, part = self._obstacles[key[0]], body.parts[key[1]]
-                slack = FIXED_SLACK if obstacle.solid else SCENE_SLACK
+                fixed = obstacle.solid is not None
                 solid, distance = obstacle.solid or cuboid(obstacle.box), float(wanted[key])
-                self._pairs[key] = _Pair(part, obstacle.label, solid, 0, distance, slack, distance)
+                self._pairs[key] = _Pair(part, obstacle.label, solid, 0, distance, fixed, distance)
             self._separate(self._pairs[key], sweep, doubtful, spare[row])
 
     def _against_itself(self, sweep: Sweep, centres: Array) -> None:
@@ -118,7 +119,7 @@ class Clearance:
             if (key := (-1, row)) not in self._pairs:
                 other, part = body.parts[inner[row]], body.parts[outer[row]]
                 self._pairs[key] = _Pair(
-                    part, other.name, other.solid, other.frame, distance, FIXED_SLACK, distance
+                    part, other.name, other.solid, other.frame, distance, True, distance
                 )
             self._separate(self._pairs[key], sweep, doubtful, spare[row])
 
@@ -150,7 +151,8 @@ class Clearance:
     def _allow_for_the_start(self, pair: _Pair) -> None:
         if pair.start is None:
             pair.start = self._distance(pair, self._path.sweeps[0], 0)
-            pair.floor = min(pair.wanted, pair.start - pair.slack)
+            slack = FIXED_SLACK if pair.fixed else SCENE_SLACK
+            pair.floor = min(pair.wanted, pair.start - slack)
 
     def _distance(self, pair: _Pair, sweep: Sweep, sample: int) -> float:
         self._path.spend(_QUERY_COST)

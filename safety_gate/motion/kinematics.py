@@ -22,10 +22,10 @@ class Kinematics:
         self.joints, self.limits = robot.joints, JointLimits(robot)
         urdf = ElementTree.tostring(robot.description(), encoding="unicode")
         self._model = model = pinocchio.buildModelFromXML(urdf)
-        if not model.existFrame(robot.tool_frame):
+        if not model.existFrame(robot.tool_frame, pinocchio.BODY):
             raise InputError(f'there is no link "{robot.tool_frame}".', robot.urdf)
         self._data = model.createData()
-        self._tool = model.getFrameId(robot.tool_frame)
+        self._tool = model.getFrameId(robot.tool_frame, pinocchio.BODY)
         self._columns = [model.joints[model.getJointId(name)].idx_v for name in robot.joints]
         self._neutral = pinocchio.neutral(model)
         self._home = np.array(robot.home)

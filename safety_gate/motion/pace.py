@@ -46,6 +46,7 @@ class JointLimits:
             )
 
     def excesses(self, spline: Spline, velocity: Array, scale: float) -> list[Excess]:
+        """Of velocity, then of acceleration. `scale` is the share of velocity that may be used."""
         velocities = derivative(spline.polynomials) / spline.spans
         accelerations = derivative(velocities) / spline.spans
         speed, fastest = self._worst(_shares(velocities / (self._velocities * scale)))

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -61,7 +62,7 @@ class Gripper(_Strict):
         """From joint states by name, if they include the gripper's."""
         if self.joints and positions.keys() >= set(self.joints):
             return sum(positions[joint] for joint in self.joints)
-        return self.gap(positions[self.joint]) if self.joint in positions else None
+        return self.gap(positions[self.joint]) if self.joint and self.joint in positions else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,8 +141,17 @@ class Robot(_Strict):
 
     def unchecked_pairs(self) -> set[frozenset[str]]:
         """The pairs of links whose collisions the SRDF disables."""
-        entries = self._parsed(self.srdf).findall("disable_collisions") if self.srdf else []
-        return {frozenset((entry.get("link1", ""), entry.get("link2", ""))) for entry in entries}
+        if self.srdf is None:
+            return set()
+        srdf = self._parsed(self.srdf)
+
+        def pairs(tag: str) -> set[frozenset[str]]:
+            return {frozenset((e.get("link1", ""), e.get("link2", ""))) for e in srdf.iter(tag)}
+
+        links = [link.get("name", "") for link in self.description().findall("link")]
+        exempt = [entry.get("link", "") for entry in srdf.iter("disable_default_collisions")]
+        by_default = {frozenset(pair) for pair in product(exempt, links)}
+        return (by_default - pairs("enable_collisions")) | pairs("disable_collisions")
 
     def _parsed(self, source: str) -> ElementTree.Element:
         if source.startswith(_TOPIC):

@@ -97,7 +97,7 @@ class Path:
             pending += [(finer, depth + 1) for finer in sweep.refined(np.flatnonzero(loose))]
         return bound
 
-    def first_below(
+    def time_below(
         self, value: Callable[[Array], Array], levers: Array, floor: float
     ) -> float | None:
         """A time at which a linear function of the last frame's pose is below `floor`, if any."""
@@ -136,7 +136,8 @@ class Path:
     def tool_path(self, most: int = 200) -> Array:
         tool = self.body.chain.tool[:, 3]
         points = np.vstack([sweep.poses[-1, :, :3] @ tool for sweep in self.sweeps])
-        return points[np.linspace(0, len(points) - 1, min(len(points), most)).round().astype(int)]
+        picked = np.linspace(0, len(points) - 1, min(len(points), most)).round().astype(int)
+        return np.asarray(points[picked])
 
 
 class Sweep:
@@ -166,4 +167,4 @@ class Sweep:
             len(moves), -1, 3, 8
         )
         squares = np.einsum("fnij,fnij->nfj", shifts, shifts).reshape(shifts.shape[1], -1)
-        return np.sqrt(squares.max(axis=1))[self.left]  # type: ignore[no-any-return]
+        return np.asarray(np.sqrt(squares.max(axis=1))[self.left])

@@ -140,6 +140,8 @@ class Workspace(_Strict):
                 raise ValueError(f'the action "{action}" has bounds twice')
             if bounds.region is not None and bounds.region not in self.regions:
                 raise ValueError(f'{pattern} names the region "{bounds.region}", not in regions')
+            if bounds.grasps and self.scene and not self.scene.holding:
+                raise ValueError(f"{pattern} grasps, which needs scene.holding to say what is held")
             used = _VARIABLE.findall(" ".join(bounds.touches + bounds.grasps + bounds.releases))
             if strays := set(used) - set(variables):
                 raise ValueError(f"{pattern} has no variable {min(strays)}")

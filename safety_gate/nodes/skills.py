@@ -133,7 +133,8 @@ class SkillsNode(GateNode):
         else:
             what, client = "trajectory", self._arm
             request = FollowJointTrajectory.Goal(trajectory=trajectory_message(command))
-        goal = self._goal
+        goal, gripper = self._goal, self._robot.gripper
+        closing = isinstance(command, Grip) and gripper and command.position == gripper.closed
 
         def ended(status: int, result: Any) -> None:
             if self._sent is sent:
@@ -141,7 +142,7 @@ class SkillsNode(GateNode):
             if self._goal is not goal:
                 self._poll()
             # Unless told otherwise, gripper controllers abort a goal that stalls on an object.
-            elif status == GoalStatus.STATUS_SUCCEEDED or getattr(result, "stalled", False):
+            elif status == GoalStatus.STATUS_SUCCEEDED or (closing and result and result.stalled):
                 self._advance()
             elif status == REJECTED:
                 self._end(f"the {what} was rejected")

@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 from support.kitchen_cell import ROBOT, Kitchen
 
+from safety_gate.arbiter.cell import load_cell_file
+from safety_gate.arbiter.grounds import load_reviewer
 from safety_gate.motion.check import MotionCheck
 from safety_gate.motion.ruling import Circumstances
 from safety_gate.motion.tracking import Corridor
@@ -13,14 +15,11 @@ from safety_gate.nodes.motion_facts import Conditions
 from safety_gate.sim.sensors import PREDICATES
 from safety_gate.skills.commands import Grip, Wait
 from safety_gate.verifier.shipped import CONFIG
-from safety_gate.verifier.verifier import Verifier
 from safety_gate.verifier.yaml_file import load_yaml
 
 FOLDER = CONFIG / "kitchen"
 WORKSPACE = load_yaml(FOLDER / "workspace.yaml", Workspace)
-VERIFIER = Verifier.from_files(
-    FOLDER / "domain.pddl", FOLDER / "problem.pddl", [FOLDER / "rules.yaml"]
-)
+VERIFIER = load_reviewer(load_cell_file(FOLDER / "cell.yaml")).verifier
 CONDITIONS = Conditions(WORKSPACE, VERIFIER, "workspace.yaml")
 
 

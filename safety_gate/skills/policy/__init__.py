@@ -1,0 +1,1 @@
+"""A learned policy as a skill: its action chunks become trajectories that end at rest."""
