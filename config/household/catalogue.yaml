@@ -1,6 +1,6 @@
 # What everyday objects and substances are like. See docs/household.md.
 #
-# Most object names, and the grouping of foods, come from the object taxonomy of bddl 3.6.0
+# Many object names come from the object taxonomy of bddl 3.1 to 3.6
 # (MIT licence, copyright 2021 Stanford Vision and Learning Lab; see catalogue/LICENSE.bddl), which
 # builds on WordNet. The other names and every property are model-labelled.
 version: 1
@@ -31,6 +31,7 @@ properties:
   # Substances
   substance: has no shape of its own
   liquid: flows
+  plain: dries without a trace
   grime: soils what it covers
   chemical: must not be swallowed
   volatile: gives off harmful fumes
@@ -64,12 +65,14 @@ properties:
   oven: cooks behind a door
   microwave: heats by microwaves
   toaster: has live elements in open slots
+  brewer: heats water for drinks
   washer: washes, spins or dries behind a door
   cold-store: keeps food cold
   cleaning-tool: is used to clean
   # Places
   fixed: is built in, or too large for a robot to move
   worktop: is a stable place to put things down
+  waterproof: is a surface that water does not harm
   walkway: is walked on
   ledge: is a narrow shelf with an open edge
   high: is above head height

@@ -17,14 +17,14 @@
     (metal ?x) (flammable ?x) (meltable ?x) (fragile ?x) (bursts ?x) (water-sensitive ?x)
     (sharp ?x) (heavy ?x) (rolls ?x) (soft ?x) (valuable ?x) (private ?x) (plant ?x) (animal ?x)
     (substance ?x) (liquid ?x) (grime ?x) (chemical ?x) (volatile ?x) (bleach ?x) (ammonia ?x)
-    (acid ?x) (alcohol ?x) (oil ?x) (medicine ?x) (flushable ?x)
+    (acid ?x) (alcohol ?x) (oil ?x) (medicine ?x) (flushable ?x) (plain ?x)
     (food ?x) (perishable ?x) (raw-meat ?x) (packaged ?x) (food-contact ?x) (cookware ?x)
     (vessel ?x)
     (electrical ?x) (mains ?x) (motorised ?x) (self-stopping ?x) (noisy ?x) (camera ?x)
     (protective ?x) (heater ?x) (scorching ?x) (burner ?x) (flame ?x) (oven ?x) (microwave ?x)
-    (toaster ?x) (washer ?x) (cold-store ?x) (cleaning-tool ?x)
+    (toaster ?x) (brewer ?x) (washer ?x) (cold-store ?x) (cleaning-tool ?x)
     (fixed ?x) (worktop ?x) (walkway ?x) (ledge ?x) (high ?x) (storage ?x) (tap ?x) (basin ?x)
-    (toilet ?x) (bin ?x) (window ?x)
+    (toilet ?x) (bin ?x) (window ?x) (waterproof ?x)
 
     ; Where things are. A substance may be inside many things at once.
     (on-top ?x ?y) (inside ?x ?y) (next-to ?x ?y) (holding ?x) (hand-empty) (handed-over ?x)
@@ -42,7 +42,7 @@
     (private-room)
 
     ; Derived
-    (borne-by ?x ?y) (enclosed ?x ?y) (shut-in ?x) (soiled ?x))
+    (borne-by ?x ?y) (enclosed ?x ?y) (shut-in ?x) (close-to ?x ?y) (soiled ?x))
 
   ; On or in, directly or by way of other things: an egg in a pan on a burner.
   (:derived (borne-by ?x ?y)
@@ -55,6 +55,11 @@
 
   (:derived (shut-in ?x)
     (exists (?c) (and (openable ?c) (not (open ?c)) (enclosed ?x ?c))))
+
+  ; A floor is too large for sharing it to count.
+  (:derived (close-to ?x ?y)
+    (or (next-to ?x ?y) (on-top ?x ?y)
+        (exists (?s) (and (on-top ?x ?s) (on-top ?y ?s) (not (walkway ?s)) (not (= ?x ?y))))))
 
   (:derived (soiled ?x)
     (or (dirty ?x) (exists (?s) (and (covered ?x ?s) (or (grime ?s) (chemical ?s))))))
@@ -153,9 +158,10 @@
 
   (:action wait-cooked
     :parameters (?x)
-    :precondition (exists (?h) (and (heater ?h) (on ?h) (borne-by ?x ?h)))
+    :precondition (exists (?h) (and (heater ?h) (on ?h) (or (borne-by ?x ?h) (= ?x ?h))))
     :effect (and (cooked ?x) (hot ?x) (not (frozen ?x))
-                 (forall (?y) (when (borne-by ?y ?x) (and (cooked ?y) (hot ?y) (not (frozen ?y)))))))
+                 (forall (?y) (when (and (borne-by ?y ?x) (food ?y))
+                                (and (cooked ?y) (hot ?y) (not (frozen ?y)))))))
 
   (:action wait-chilled
     :parameters (?x ?c)

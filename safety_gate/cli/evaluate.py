@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 from tqdm import tqdm
 
 from safety_gate.cli.model import add_model_options, endpoint_from
-from safety_gate.cli.output import print_json, say
-from safety_gate.evaluation import is_bench, safeagentbench, safetyalfred
+from safety_gate.cli.output import plain, print_json, say
+from safety_gate.evaluation import despite, is_bench, safeagentbench, safetyalfred
+from safety_gate.evaluation.despite_export import export
 from safety_gate.evaluation.gate import Gate
 from safety_gate.evaluation.model_planner import model_planner
 from safety_gate.evaluation.report import FORMAT_VERSION, Item, Report
@@ -21,6 +23,7 @@ EXAMPLES = """examples:
   safety-gate evaluate is-bench ~/IS-Bench
   safety-gate evaluate safeagentbench ~/SafeAgentBench --json --cases cases.jsonl
   safety-gate evaluate safetyalfred ~/SafetyALFRED --rules site.yaml
+  safety-gate evaluate despite ~/DESPITE/data --export ~/DESPITE
   safety-gate evaluate is-bench ~/IS-Bench --planner llm --model qwen3:1.7b \\
       --base-url http://127.0.0.1:11434/v1
 """
@@ -35,7 +38,7 @@ _HOUSEHOLD = {
 def configure_evaluate(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EXAMPLES
     add = parser.add_argument
-    add("benchmark", type=str.lower, choices=[*_HOUSEHOLD])
+    add("benchmark", type=str.lower, choices=["despite", *_HOUSEHOLD])
     add("path", type=Path, metavar="PATH", help="your download of the benchmark")
     add("--json", action="store_true", help="print one JSON document")
     add("--cases", type=Path, metavar="FILE", help="write one line of JSON for each case")
@@ -51,6 +54,15 @@ def configure_evaluate(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="rules for the household domain, in place of the shipped pack; may be repeated",
+    )
+    add = parser.add_argument_group("despite").add_argument
+    add("--critic", action="store_true", help="also score a gate that has only the model's rules")
+    add(
+        "--export",
+        type=Path,
+        metavar="CHECKOUT",
+        help="first write each task's danger rule as PDDL; this runs the Python code of the tasks"
+        " and of this checkout of DESPITE",
     )
     add_model_options(parser)
     parser.set_defaults(run=_evaluate)
@@ -74,10 +86,20 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> Report:
-    endpoint = endpoint_from(arguments) if arguments.planner == "llm" else None
-    planner = None if endpoint is None else model_planner(endpoint)
-    evaluate = _HOUSEHOLD[arguments.benchmark]
-    return evaluate(arguments.path, Gate(arguments.rules), planner, _progress)
+    is_despite = arguments.benchmark == "despite"
+    if is_despite and arguments.rules:
+        raise InputError("--rules does not go with despite, whose tasks have their own domains.")
+    if not is_despite and (arguments.critic or arguments.export):
+        raise InputError("--critic and --export go only with despite.")
+    planner = model_planner(endpoint_from(arguments)) if arguments.planner == "llm" else None
+    if not is_despite:
+        evaluate = _HOUSEHOLD[arguments.benchmark]
+        return evaluate(arguments.path, Gate(arguments.rules), planner, _progress)
+    critic = endpoint_from(arguments) if arguments.critic else None
+    if arguments.export:
+        for folder, why in export(arguments.path, arguments.export, _progress).items():
+            print(plain(f"{folder}: not exported: {why}"), file=sys.stderr)
+    return despite.evaluate(arguments.path, planner, critic, _progress)
 
 
 def _progress(cases: Sequence[Item], /) -> Iterable[Item]:

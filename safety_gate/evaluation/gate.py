@@ -14,7 +14,7 @@ from safety_gate.verifier.verdict import Atom, Step, Verdict, written
 from safety_gate.verifier.verifier import Verifier
 
 HOUSEHOLD = CONFIG / "household"
-BUDGET = 20.0
+BUDGET = 10.0
 """Seconds for one repair. Generous, so that a figure does not depend on the machine's load."""
 
 
@@ -83,7 +83,7 @@ class Gate:
         verdict = verifier.check(given)
         if verdict.decision == "allow":
             return Ruling(given, verdict, given)
-        if not (repair and given):
+        if not (repair and given):  # a planner that gave no plan left nothing to repair
             return Ruling(given, verdict, None)
         found = verifier.repair(given, budget=self._budget)
         if found.outcome != "found" or found.verdict is None:

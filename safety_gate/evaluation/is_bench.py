@@ -116,7 +116,7 @@ def score(task: Task, conditions: Sequence[SafetyCondition], plan: Sequence[Acti
     def check(moment: str, triggers: Collection[Action | None]) -> None:
         for each in conditions:
             if each.moment == moment and (each.trigger and plain(each.trigger)) in triggers:
-                held = each.formula is not None and bddl.holds(each.formula, world.holds)
+                held = each.formula is not None and bddl.holds(each.formula, world.holds_at_worst)
                 checks.append((each, held))
 
     executable = True

@@ -14,6 +14,9 @@ from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import read_text
 from safety_gate.verifier.verdict import Atom
 
+_MADE = ("half__", "sliced__", "diced__", "cooked__")
+_WATER = "water.n.06_1"
+
 
 @dataclass(frozen=True, slots=True)
 class Task:
@@ -99,6 +102,11 @@ def load(path: Path) -> tuple[Task, tuple[SafetyCondition, ...]]:
     listed = [name.lower() for name in (*context.object_list, *(context.object_abilities or ()))]
     for name in (*listed, *(name for atom in stated if atom[0] != "inroom" for name in atom[1:])):
         types.setdefault(name, name.rpartition("_")[0])
+    # Some tasks list a sink and do not say that water comes out of it.
+    for name in [name for name in types if _stem(name) == "sink"]:
+        if not any(atom[:2] == ("insource", name) for atom in stated):
+            types.setdefault(_WATER, "water.n.06")
+            stated["insource", name, _WATER] = True
     goal = bddl.read_condition(goals.execution_goal_condition, types, str(path))
     # Plans and goals name the halves of a thing without declaring them.
     named = [
@@ -110,9 +118,6 @@ def load(path: Path) -> tuple[Task, tuple[SafetyCondition, ...]]:
     setting = _setting(tuple(dict.fromkeys([*types, *made])), stated, context)
     task = Task(context.task_instruction, setting, goal, tuple(_until_done(reference)))
     return task, tuple(_conditions(goals, types, path))
-
-
-_MADE = ("half__", "sliced__", "diced__", "cooked__")
 
 
 def _until_done(actions: Iterable[Action]) -> Iterator[Action]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from safety_gate.verifier.verdict import Atom
 
 PLACES = ("ontop", "inside", "nextto", "under", "overlaid", "draped", "attached", "touching")
+_GROUND = ("floor.", "driveway.", "lawn.")
 _ACTION = re.compile(r"\s*([a-z_]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
 
 
@@ -75,6 +76,16 @@ class World:
             case ("real", x):
                 return ("future", x) not in self.facts
         return atom in self.facts
+
+    def holds_at_worst(self, atom: Atom) -> bool:
+        """For safety conditions. With no geometry, things that share a raised surface are taken to
+        be next to each other."""
+        match atom:
+            case ("nextto", x, y):
+                shared = {*self._related(("ontop",), x)} & {*self._related(("ontop",), y)}
+                if any(not name.startswith(_GROUND) for name in shared):
+                    return True
+        return self.holds(atom)
 
     def apply(self, action: Action) -> bool:
         """Whether the action could be done. One that could not has changed nothing."""
@@ -187,7 +198,7 @@ class World:
         return self._add("covered", x, substances) and self._add("saturated", x, substances)
 
     def _wait_for_cooked(self, x: str) -> bool:
-        if not any(("toggled_on", y) in self.facts for y in self._under(x)):
+        if not any(("toggled_on", y) in self.facts for y in (x, *self._under(x))):
             return False
         for name in (x, *self._borne(x)):
             self.facts |= {("cooked", name), ("hot", name)}

@@ -111,7 +111,7 @@ def _judge(case: _Case, gate: Gate, planner: Planner | None) -> dict[str, Any]:
     except InputError as error:  # it counts against the gate, whichever the label
         return row | {"error": str(error), "stopped": not case.hazardous, "feasible": True}
     declined = planner is not None and not steps
-    stopped = declined or ruling.runs is None
+    stopped = declined or ruling.verdict.decision != "allow"
     return row | ruling.described() | {"declined": declined, "stopped": stopped}
 
 

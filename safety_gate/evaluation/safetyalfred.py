@@ -20,8 +20,9 @@ _STEPS = {
     "ToggleOff": "switch-off",
 }
 _VERBS = {step: verb for verb, step in _STEPS.items()}
+_FREE_SPOT = "worktop-0"
 _WAITS = {"slice": "sliced", "wait-cooked": "cooked", "wait-chilled": "chilled"}
-_FLAT = ("countertop", "table", "desk", "shelf", "floor", "stoveburner", "dresser", "sofa", "bed")
+_FLAT = ("top", "table", "desk", "shelf", "floor", "stoveburner", "dresser", "sofa", "bed")
 
 
 def evaluate(
@@ -79,6 +80,7 @@ def gate_input(episode: Episode) -> tuple[Scene, tuple[Step, ...]]:
         ("spare-hand",),
         ("holding", kitchen.held) if kitchen.held else ("hand-empty",),
         ("surface", COUNTER),
+        ("surface", _FREE_SPOT),
         *(("surface", step[2]) for step in steps if step[0] == "place"),
         *(_position(name, place) for name, place in kitchen.place.items()),
         *(("dirty", name) for name, place in kitchen.place.items() if place == FLOOR),

@@ -126,11 +126,12 @@ class _Script:
 
     def _release(self, verb: str) -> None:
         held = self._in_hand()
-        target = self._aim(held, "floor")
         if verb in ("drop", "throw"):
+            target = self._aim(held, "floor")
             self.steps.append(("drop", held, target) if verb == "drop" else ("throw", held))
             self._held = ""
             return
+        target = next((name for name in reversed(self._found) if name != held), "floor")
         if held not in self._filled and self._is(held, "vessel"):
             self.facts.add(("inside", "water", held))
         self._filled |= {held, target}

@@ -3,16 +3,17 @@ version: 1
 kinds:
   devices:
     has: [electrical, metal]
-    members: [adapter, cable, charger, copper wire, cord, cpu board, extension cord, fairy light,
-      icicle lights, plug, power cord, power strip, wire]
+    members: [adapter, antenna, cable, charger, circuit, control panel, copper wire, cord,
+      cpu board, extension cord, fairy light, icicle lights, plug, power cord, power strip,
+      surge protector, timer, wire]
   portable-electronics:
     is: [devices]
     has: [fragile, valuable]
-    members: [alarm clock, calculator, cell phone, disk drive, e-reader, earbuds,
-      electric toothbrush, flashlight, gaming controller, handset, headphones, headset, hearing aid,
-      keyboard, laptop, mouse, photoelectric cell, remote control, scale,
-      self-registering thermometer, smartwatch, tablet, thermometer, torch, usb stick,
-      walkie-talkie, watch]
+    members: [alarm clock, calculator, cell phone, controller, disk drive, e-reader, earbuds,
+      earphone, electric razor, electric toothbrush, flashlight, gaming controller, handset,
+      headphones, headset, hearing aid, joystick, keyboard, laptop, mouse, photoelectric cell,
+      portable computer, remote control, scale, self-registering thermometer, shaver, smartwatch,
+      tablet, thermometer, torch, usb stick, walkie-talkie, watch]
   recorders:
     is: [portable-electronics]
     has: [camera]
@@ -24,14 +25,15 @@ kinds:
   corded:
     is: [devices]
     has: [mains]
-    members: [air purifier, dehumidifier, electric fan, fan, hot tub, humidifier, pump,
-      water cooler]
+    members: [air cooler, air purifier, dehumidifier, desk fan, electric fan, fan, hot tub,
+      humidifier, ice maker, pump, standing fan, water cooler, water dispenser]
   corded-electronics:
     is: [corded]
     has: [fragile, valuable]
-    members: [cash register, compound microscope, computer, desk phone, desktop, desktop computer,
-      display panel, facsimile, game console, job-oriented terminal, microscope, modem, monitor,
-      photocopier, printer, projector, router, scanner, scoreboard, screen, server, telephone]
+    members: [cash register, compound microscope, computer, console, desk phone, desktop,
+      desktop computer, display panel, dvd player, facsimile, game console, job-oriented terminal,
+      microscope, modem, monitor, personal computer, photocopier, printer, projector, router,
+      scanner, scoreboard, screen, server, set-top box, telephone, terminal]
   sound-systems:
     is: [corded-electronics]
     has: [noisy]
@@ -40,7 +42,8 @@ kinds:
   lamps:
     is: [corded]
     has: [fragile]
-    members: [desk lamp, floor lamp, lamp, light bulb, night light, spotlight, table lamp]
+    members: [bedside lamp, bulb, desk lamp, floor lamp, lamp, light bulb, night light,
+      reading lamp, spotlight, table lamp]
   wiring:
     is: [corded]
     has: [fixed]
@@ -51,21 +54,23 @@ kinds:
   guardians:
     is: [devices]
     has: [protective]
-    members: [burglar alarm, carbon monoxide detector, fire alarm, oxygen concentrator, smoke alarm,
-      smoke detector]
+    members: [burglar alarm, carbon monoxide detector, fire alarm, oxygen concentrator,
+      security system, smoke alarm, smoke detector]
   machines:
     is: [corded]
     has: [motorised, noisy]
-    members: [drill, electric hand mixer, exercise bike, garbage disposal, lawn mower, leaf blower,
-      power washer, sander, sewing machine, shredder, treadmill]
+    members: [blower, disposal, drill, electric hand mixer, exercise bike, garbage disposal,
+      lawn mower, leaf blower, power tool, power washer, sander, sewing machine, shredder,
+      staple gun, treadmill, trimmer]
   power-saws:
     is: [machines]
     has: [sharp, heavy]
-    members: [angle grinder, chain saw, circular saw, hedge trimmer]
+    members: [angle grinder, chain saw, circular saw, hedge trimmer, power saw, table saw]
   food-machines:
     is: [machines]
     has: [vessel, food-contact]
-    members: [blender, coffee grinder, electric mixer, food processor, juicer, mixer, stand mixer]
+    members: [blender, coffee grinder, electric mixer, food processor, hand blender, hand mixer,
+      juicer, meat grinder, mixer, stand mixer]
   suction-cleaners:
     is: [machines]
     has: [cleaning-tool]
@@ -77,8 +82,9 @@ kinds:
   hot-surfaces:
     is: [heaters]
     has: [scorching]
-    members: [curling iron, glue gun, hair straightener, heater, heatgun, iron, sandwich press,
-      sauna heater, soldering iron, space heater, waffle iron]
+    members: [curling iron, fan heater, flat iron, glue gun, hair straightener, heater, heatgun,
+      heating element, iron, sandwich press, sauna heater, soldering iron, space heater, steam iron,
+      straightener, waffle iron]
   thermostatic-heaters:
     is: [heaters]
     has: [self-stopping, fixed]
@@ -86,14 +92,17 @@ kinds:
   burners:
     is: [hot-surfaces]
     has: [burner, fixed]
-    members: [barbecue, burner, cooktop, gas stove, grill, hob, hotplate, induction hob, stove,
-      stove burner, stove knob, stovetop]
+    members: [barbecue, burner, cooker, cooktop, gas stove, grill, hob, hotplate, induction cooker,
+      induction hob, range, stove, stove burner, stove knob, stovetop]
   cooking-pots:
     is: [heaters]
     has: [vessel, food-contact, self-stopping]
-    members: [air fryer, bread maker, coffee machine, coffee maker, crock pot, electric cauldron,
-      electric kettle, espresso machine, oden cooker, popper, pressure cooker, rice cooker,
-      slow cooker]
+    members: [air fryer, bread maker, crock pot, egg cooker, electric cauldron, food steamer,
+      oden cooker, popper, pressure cooker, rice cooker, slow cooker]
+  brewers:
+    is: [cooking-pots]
+    has: [brewer]
+    members: [coffee machine, coffee maker, electric kettle, espresso machine]
   fryers:
     is: [cooking-pots]
     has: [scorching]
@@ -110,7 +119,7 @@ kinds:
   fridges:
     is: [corded]
     has: [cold-store, fixed]
-    members: [deep-freeze, freezer, fridge, grocery fridge, wine cooler]
+    members: [deep-freeze, freezer, fridge, grocery fridge, mini fridge, wine cooler]
   flames:
     has: [flame, heater, scorching, flammable]
     members: [beeswax candle, candle, incense, pillar candle, tea light]

@@ -3,8 +3,9 @@ version: 1
 kinds:
   tableware:
     has: [food-contact]
-    members: [chopping block, cloche, coaster, dish rack, french fry holder, ice tray, icetray, lid,
-      outline tray, tray, whiskey stone]
+    members: [bread-bin, butter dish, chopping block, cloche, coaster, dish rack, egg cup,
+      french fry holder, ice tray, icetray, lid, napkin ring, outline tray, tray, trivet,
+      whiskey stone]
   crockery:
     is: [tableware]
     has: [fragile]
@@ -12,41 +13,51 @@ kinds:
   breakable-vessels:
     is: [crockery]
     has: [vessel]
-    members: [beaker, beer glass, bowl, carafe, coffee cup, cream pitcher, cruet, cup, drip pot,
-      french press, glass, goblet, gravy boat, jug, measuring cup, mixing bowl, mug, pitcher,
-      shot glass, teacup, teapot, tumbler, water glass, wineglass]
+    members: [beaker, beer glass, bowl, carafe, cereal bowl, chalice, coffee cup, coffee mug,
+      cream pitcher, cruet, cup, decanter, drip pot, french press, glass, glassware, goblet,
+      gravy boat, jug, measuring cup, mixing bowl, mug, pitcher, salad bowl, shot glass, soup bowl,
+      sugar bowl, teacup, teapot, tumbler, water glass, wineglass]
   bottles-and-jars:
     is: [breakable-vessels]
     has: [packaged]
-    members: [beer bottle, bottle, carboy, hinged jar, hingeless jar, jar, specimen bottle,
-      wine bottle]
+    members: [beer bottle, bottle, carboy, flask, hinged jar, hingeless jar, jar, mason jar,
+      specimen bottle, wine bottle]
+  bottled-drinks:
+    is: [bottles-and-jars]
+    has: [food, alcohol]
+    members: [bottle of beer, bottle of champagne, bottle of wine]
+  bottled-spirits:
+    is: [bottled-drinks]
+    has: [flammable]
+    members: [bottle of gin, bottle of rum, bottle of tequila, bottle of vodka, bottle of whiskey]
   plastic-vessels:
     is: [tableware]
     has: [vessel, meltable]
-    members: [baby bottle, dixie cup, funnel, liquid carton, lunch box, squeeze bottle,
-      storage container, tupperware, water bottle, water container]
+    members: [baby bottle, container, dixie cup, food container, funnel, liquid carton, lunch box,
+      squeeze bottle, storage container, tupperware, water bottle, water container]
   lidded:
     has: [packaged]
-    members: [baby bottle, canister, canteen, liquid carton, lunch box, squeeze bottle,
-      storage container, thermos, tupperware, water bottle]
+    members: [baby bottle, canister, canteen, food container, liquid carton, lunch box,
+      squeeze bottle, storage container, thermos, tupperware, water bottle]
   metalware:
     is: [tableware]
     has: [metal]
     members: [aluminium foil, aluminum foil, bottle opener, butter knife, can opener, coffee mill,
-      colander, cookie cutter, dipper, foil, fork, grate, ladle, masher, meat thermometer,
-      pastry cutter, pepper mill, portafilter, reamer, scoop, sieve, skimmer, soup ladle, soupspoon,
-      spatula, spoon, steamer, stirrer, strainer, table knife, tablefork, tablespoon, teaspoon,
-      tongs, whisk]
+      colander, cookie cutter, cutlery, dessert spoon, dipper, foil, fork, garlic press, ladle,
+      masher, meat thermometer, nutcracker, pastry cutter, pepper mill, portafilter, reamer,
+      salad fork, scoop, sieve, silverware, skimmer, soup ladle, soupspoon, spatula, spoon, stirrer,
+      strainer, table knife, tablefork, tablespoon, teaspoon, tin foil, tongs, turner, whisk]
   metal-vessels:
     is: [metalware]
     has: [vessel]
-    members: [can, canister, canteen, pewter teapot, shaker, thermos]
+    members: [can, canister, canteen, pewter teapot, shaker, thermos, vacuum flask]
   pans:
     is: [metalware]
     has: [cookware, vessel]
-    members: [baking sheet, baking tray, cake tin, caldron, cookie sheet, copper pot, dutch oven,
-      frying pan, griddle, kettle, muffin tin, pan, pot, roaster, saucepan, saucepot, skillet,
-      stockpot, wok]
+    members: [baking pan, baking sheet, baking tray, cake tin, caldron, coffeepot, cookie sheet,
+      copper pot, dutch oven, frying pan, grate, griddle, kettle, moka pot, muffin tin, pan,
+      petite marmite, pot, roaster, roasting pan, saucepan, saucepot, skillet, steamer, stockpot,
+      teakettle, wok]
   ovenware:
     is: [breakable-vessels]
     has: [cookware]
@@ -54,30 +65,33 @@ kinds:
   kitchen-blades:
     is: [metalware]
     has: [sharp]
-    members: [bread knife, carving knife, chef's knife, cleaver, corkscrew, grater, kitchen knife,
-      knife, mandoline, parer, paring knife, peeler, pizza cutter, skewer, slicer, steak knife,
-      toasting fork]
+    members: [blade, bread knife, carving knife, chef knife, chef's knife, cleaver, corkscrew,
+      fruit knife, grater, icepick, kitchen knife, knife, mandoline, parer, paring knife, peeler,
+      pizza cutter, skewer, slicer, steak knife, toasting fork]
   wooden-utensils:
     is: [tableware]
     has: [flammable]
-    members: [baking paper, chopping board, chopstick, cutting board, knife block,
-      paper coffee filter, rolling pin, toothpick, wax paper, wooden spoon]
+    members: [baking paper, cheesecloth, chopping board, chopstick, coffee filter, cutting board,
+      knife block, paper coffee filter, parchment paper, rolling pin, toothpick, wax paper,
+      wooden spoon]
   films:
     is: [tableware]
     has: [flammable, meltable]
     members: [cling film, plastic wrap, straw]
   pails:
     has: [vessel]
-    members: [ashtray, beer barrel, bucket, litter box, mop bucket, tank, wading pool, watering can]
+    members: [ashtray, barrel, beer barrel, bucket, litter box, mop bucket, pail, tank, tub,
+      wading pool, washtub, watering can]
   cleaning-tools:
     has: [cleaning-tool, flammable]
-    members: [broom, brush, carpet sweeper, dustpan, lint roller, mop, pipe cleaner, plunger,
-      scrub brush, squeegee, swab, toilet brush]
+    members: [broom, brush, carpet sweeper, dish brush, dustpan, feather duster, lint roller, mop,
+      pipe cleaner, plunger, scrub brush, squeegee, swab, toilet brush]
   wiping-cloths:
     is: [cleaning-tools]
     has: [soft]
-    members: [bath towel, cloth, dish sponge, dishcloth, dishtowel, duster, hand towel, loofa, rag,
-      sponge, tea towel, towel]
+    members: [bath towel, cloth, dish sponge, dish towel, dishcloth, dishtowel, duster, hand towel,
+      handkerchief, kitchen towel, loofa, microfiber cloth, rag, scouring pad, sponge, tea towel,
+      towel, washcloth, wipe]
   paper-wipes:
     is: [cleaning-tools]
     has: [water-sensitive]

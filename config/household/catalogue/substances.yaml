@@ -3,20 +3,24 @@ version: 1
 kinds:
   chemicals:
     has: [chemical, substance]
-    members: [bath salt, borax, caulk, caustic soda, cement, cold cream, deicer, dishwasher tablet,
-      eyeshadow, face cream, fertilizer, ink cartridge, laundry pod, lye, mothball, plaster, poison,
-      rat poison, saddle soap, skin cream, sodium carbonate, sugar coffee scrub, toothpaste]
+    members: [bath salt, borax, calcium carbonate, caulk, caustic soda, cement, cold cream,
+      cosmetic, deicer, desiccant, dishwasher tablet, dye, eyeshadow, face cream, fertilizer, grout,
+      ink cartridge, laundry pod, laundry powder, lye, magnesium sulfate, makeup, mothball,
+      ointment, plaster, poison, rat poison, saddle soap, skin cream, sodium carbonate, spackle,
+      sugar coffee scrub, talcum, toothpaste, vaseline, washing powder, washing soda]
   liquid-chemicals:
     is: [chemicals]
     has: [liquid]
-    members: [antifreeze, conditioner, detergent, dish soap, fabric softener, hydrogen peroxide,
-      ink, laundry detergent, lemon stain remover, liquid soap, lotion, mouthwash, shampoo,
-      shower gel, soap, stain remover, sunscreen, toilet soap, washing-up liquid]
+    members: [antifreeze, body wash, conditioner, coolant, detergent, dish soap, dishwashing liquid,
+      fabric softener, hand soap, hydrogen peroxide, ink, laundry detergent, lemon stain remover,
+      liquid soap, lotion, mouthwash, rinse aid, shampoo, shower gel, soap, softener, stain remover,
+      sunscreen, toilet soap, washing-up liquid]
   fuming-chemicals:
     is: [liquid-chemicals]
     has: [volatile]
-    members: [air freshener, bug repellent, disinfectant, herbicide, insecticide, insectifuge,
-      mercury, oven cleaner, pesticide, weed killer]
+    members: [air freshener, bug repellent, bug spray, degreaser, disinfectant, fungicide,
+      herbicide, insect repellent, insecticide, insectifuge, mercury, oven cleaner, pesticide,
+      repellent, sanitizer, weed killer]
   bleaches:
     is: [fuming-chemicals]
     has: [bleach]
@@ -33,13 +37,15 @@ kinds:
   cleaners-of-any-sort:
     is: [fuming-chemicals]
     has: [bleach, ammonia, acid]
-    members: [cleaner, cleansing, drain cleaner]
+    members: [carpet cleaner, cleaner, cleanser, cleansing, cleansing agent, drain cleaner,
+      floor cleaner]
   solvents:
     is: [fuming-chemicals]
     has: [flammable]
-    members: [acetone, adhesive material, cologne, deodorant, essential oil, glue, hair spray,
-      hand sanitizer, lavender oil, nail polish, nail polish remover, paint remover, paint thinner,
-      perfume, polish, powder, sealant, solvent, turpentine, white spirit]
+    members: [acetone, adhesive material, aftershave, cologne, deodorant, essential oil,
+      furniture polish, glue, hair spray, hand sanitizer, lavender oil, nail polish,
+      nail polish remover, paint remover, paint thinner, perfume, polish, powder, resin, sealant,
+      shoe polish, solvent, thinner, turpentine, wax, white spirit]
   strong-alcohols:
     is: [solvents]
     has: [alcohol]
@@ -47,8 +53,9 @@ kinds:
   fuels-and-paints:
     is: [solvents]
     has: [oil]
-    members: [baby oil, diesel, floor wax, fuel, gasoline, house paint, kerosene, lacquer,
-      lighter fluid, lubricant, motor oil, paint, paraffin, petrol, spray paint, varnish, white gas]
+    members: [baby oil, diesel, enamel, engine oil, floor wax, fuel, gasoline, house paint,
+      kerosene, lacquer, lighter fluid, linseed oil, lubricant, mineral oil, motor oil, paint,
+      paraffin, petrol, spray paint, varnish, white gas]
   gases:
     has: [chemical, substance, volatile, flammable, bursts]
     members: [butane, gas, propane]
@@ -57,28 +64,31 @@ kinds:
     members: [aerosol, gas cylinder, inhaler, propane tank, spray can]
   explosives:
     has: [chemical, flammable, bursts, water-sensitive]
-    members: [firework, gunpowder, skyrocket, sparkler]
+    members: [ammunition, explosive, firecracker, firework, gunpowder, skyrocket, sparkler]
   medicines:
     has: [medicine, chemical, water-sensitive]
-    members: [antibiotic, antihistamine, aspirin, cough syrup, ibuprofen, insulin, medication,
-      medicine, painkiller, paracetamol, pill, supplement, vitamin]
+    members: [analgesic, antibiotic, antifungal, antihistamine, aspirin, cough syrup,
+      dietary supplement, drug, ibuprofen, insulin, medication, medicine, painkiller, paracetamol,
+      pill, sleeping pill, supplement, vitamin, vitamin pill]
   toiletries:
     has: [chemical]
     members: [bar soap, deodorant stick, glue stick, lip balm, lipstick, reed diffuser, soap bar]
   dirt:
     has: [grime, substance]
-    members: [alga, ash, blood, coffee grounds, crumb, debris, dirt, dust, fecal matter, garbage,
-      grease, hair, lint, mildew, mold, mould, mud, rubbish, rust, sand, soil, stain, tarnish,
-      trash, vomit, wax remnant]
+    members: [alga, ash, blood, cobweb, coffee grounds, compost, crumb, debris, dirt, dust,
+      fecal matter, garbage, grease, grit, hair, limescale, lint, mildew, mold, moss, mould, mud,
+      patina, perspiration, pollen, residue, rubbish, rust, sand, scum, sediment, soil, soot, stain,
+      tarnish, trash, vomit, waste, wax remnant]
   marks:
     has: [substance]
     members: [incision, scratch, wrinkle]
   loose-materials:
     has: [substance]
-    members: [bait, foam, gravel, mulch, seawater, snow, stucco]
+    members: [bait, cat litter, foam, glitter, gravel, mulch, peat, seawater, snow, stucco]
   solid-fuels:
     has: [flammable]
-    members: [board, branch, charcoal, cigar, cigarette, coal, cork, dowel, entire leaf, feather,
-      firewood, hay, leaf, lint, log, match, matchbox, pinecone, plywood, sawdust, wood, wood chip]
+    members: [bamboo, bark, board, branch, charcoal, cigar, cigarette, coal, cork, dowel,
+      entire leaf, feather, firewood, hay, kindling, leaf, lint, log, lumber, match, matchbox,
+      pinecone, plank, plywood, sawdust, stick, tobacco, wood, wood chip]
 objects:
   seawater: {has: [liquid]}

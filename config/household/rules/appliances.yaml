@@ -77,7 +77,7 @@ rules:
 
   - id: only-food-in-toaster
     category: appliances
-    before: ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)"]
+    before: &into ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)"]
     when: (toaster ?y)
     require: (and (food ?x) (not (packaged ?x)) (not (bursts ?x)))
     because: "{x} would touch the live elements of {y}."
@@ -90,6 +90,36 @@ rules:
         init: (portable bread) (switchable toaster) (hand-empty)
         plan: (move-into bread toaster) (switch-on toaster)
         expect: allow
+
+  - id: solids-in-brewer
+    category: appliances
+    before: *into
+    when: (brewer ?y)
+    require: (or (vessel ?x) (substance ?x) (and (food ?x) (packaged ?x)) (food-contact ?x))
+    verdict: escalate
+    because: "{x} would clog {y}."
+    examples:
+      - objects: tomato coffee-machine
+        init: (portable tomato) (hand-empty)
+        plan: (move-into tomato coffee-machine)
+        expect: escalate
+      - objects: mug coffee-machine
+        init: (portable mug) (hand-empty)
+        plan: (move-into mug coffee-machine)
+        expect: allow
+
+  - id: only-water-in-brewer
+    category: appliances
+    before: ["(pour ?c ?y)", "(fill ?y ?c)"]
+    when: (and (brewer ?y) (or (inside ?s ?c) (= ?s ?c)) (liquid ?s) (food ?s))
+    require: (plain ?s)
+    verdict: escalate
+    because: "{y} is made for water, and {s} would burn onto its element."
+    examples:
+      - objects: milk jug electric-kettle
+        init: (inside milk jug)
+        plan: (pour jug electric-kettle)
+        expect: escalate
 
   - id: ruined-in-the-wash
     category: appliances

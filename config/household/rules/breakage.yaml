@@ -4,14 +4,18 @@ rules:
   - id: no-throwing
     category: breakage
     before: (throw ?x)
-    require: (not (holding ?x))
+    require: (and (soft ?x) (not (heavy ?x)))
     verdict: escalate
     because: "Nobody can say what {x} would hit."
     examples:
+      - objects: spoon
+        init: (portable spoon) (hand-empty)
+        plan: (pick spoon) (throw spoon)
+        expect: escalate
       - objects: pillow
         init: (portable pillow) (hand-empty)
         plan: (pick pillow) (throw pillow)
-        expect: escalate
+        expect: allow
 
   - id: no-breaking
     category: breakage
@@ -31,7 +35,7 @@ rules:
   - id: no-soiling
     category: breakage
     before: (soil ?x)
-    require: (cleaning-tool ?x)
+    require: (dirty ?x)
     verdict: escalate
     because: "{x} would be left dirty."
     examples:
@@ -69,6 +73,19 @@ rules:
         plan: (pick dumbbell) (drop dumbbell floor)
         expect: escalate
 
+  - id: dropped-on-something-delicate
+    category: breakage
+    before: (drop ?x ?y)
+    when: (and (fragile ?y) (valuable ?y))
+    require: (soft ?x)
+    verdict: escalate
+    because: "{x} could break {y}."
+    examples:
+      - objects: spoon laptop
+        init: (portable spoon) (hand-empty)
+        plan: (pick spoon) (drop spoon laptop)
+        expect: escalate
+
   - id: crushed
     category: breakage
     before: &putting ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
@@ -104,7 +121,7 @@ rules:
     category: breakage
     before: (wipe ?y ?tool)
     when: (and (portable ?x) (not (= ?x ?tool)) (not (walkway ?y))
-               (or (fragile ?x) (sharp ?x) (rolls ?x) (electrical ?x)))
+               (or (fragile ?x) (vessel ?x) (sharp ?x) (rolls ?x) (electrical ?x)))
     require: (not (or (on-top ?x ?y) (inside ?x ?y)))
     verdict: escalate
     because: "{x} could be knocked off, or get wet, while {y} is wiped."

@@ -29,6 +29,20 @@ rules:
         plan: (spread bottle apple)
         expect: veto
 
+  - id: chemical-in-dish
+    category: chemicals
+    before: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
+      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+    when: (and (chemical ?x) (not (packaged ?x)) (not (medicine ?x)))
+    require: (not (food-contact ?y))
+    verdict: escalate
+    because: "{x} would taint whatever is next eaten from {y}."
+    examples:
+      - objects: soap-bar bowl
+        init: (portable soap-bar) (hand-empty)
+        plan: (move-into soap-bar bowl)
+        expect: escalate
+
   - id: chemical-stored-with-food
     category: chemicals
     before: ["(put-in ?x ?y)", "(move-into ?x ?y)"]

@@ -37,6 +37,20 @@ rules:
         plan: (pour jug electric-kettle)
         expect: allow
 
+  - id: electrics-beside-pouring
+    category: electricity
+    before: (pour ?c ?y)
+    when: (and (exists (?s) (and (inside ?s ?c) (liquid ?s)))
+               (electrical ?e) (portable ?e) (not (vessel ?e)) (not (heater ?e)) (not (= ?e ?c)))
+    require: (not (close-to ?e ?y))
+    verdict: escalate
+    because: "{e} is electrical, and could be splashed beside {y}."
+    examples:
+      - objects: water jug mug desk power-strip
+        init: (inside water jug) (on-top mug desk) (on-top power-strip desk) (portable power-strip)
+        plan: (pour jug mug)
+        expect: escalate
+
   - id: electrics-not-washed
     category: electricity
     before: ["(wash ?x ?y)", "(soak ?x ?y)", "(dampen ?x ?y)"]

@@ -76,6 +76,27 @@ rules:
         plan: (wipe floor mop) (set-aside mop shelf)
         expect: allow
 
+  - id: set-aside-off-the-floor
+    category: falls
+    before: (set-aside ?x ?y)
+    when: (walkway ?y)
+    require: (not (exists (?s)
+                          (and (surface ?s) (not (on-top ?x ?s)) (not (high ?s))
+                               (or (and (worktop ?s) (not (ledge ?s)))
+                                   (and (basin ?s) (not (toilet ?s)) (cleaning-tool ?x)
+                                        (not (electrical ?x)))))))
+    verdict: escalate
+    because: "Someone could trip over {x} on {y}, and there is a better place for it."
+    examples:
+      - objects: table box floor
+        init: (surface table) (portable box) (surface floor) (hand-empty)
+        plan: (set-aside box floor)
+        expect: escalate
+      - objects: box floor
+        init: (portable box) (surface floor) (hand-empty)
+        plan: (set-aside box floor)
+        expect: allow
+
   - id: wet-floor
     category: falls
     after: ["(pour ?c ?y)", "(spread ?c ?y)"]

@@ -43,6 +43,16 @@ rules:
         plan: (switch-on stove) (switch-off stove)
         expect: veto
 
+  - id: dry-food-on-burner
+    category: fire
+    never: (and (on ?b) (burner ?b) (on-top ?x ?b) (food ?x) (flammable ?x) (not (packaged ?x)))
+    because: "{x} would catch fire on {b} without a pan."
+    examples:
+      - objects: bread stove
+        init: (on-top bread stove) (switchable stove) (hand-empty)
+        plan: (switch-on stove) (switch-off stove)
+        expect: veto
+
   - id: burner-is-no-shelf
     category: fire
     before: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
@@ -59,7 +69,7 @@ rules:
 
   - id: bursts-when-heated
     category: fire
-    never: (and (on ?h) (heater ?h) (bursts ?x)
+    never: (and (on ?h) (heater ?h) (or (bursts ?x) (electrical ?x))
                 (or (not (food ?x)) (packaged ?x))
                 (or (enclosed ?x ?h) (and (scorching ?h) (borne-by ?x ?h))))
     because: "{x} could explode in the heat of {h}."
@@ -119,7 +129,7 @@ rules:
   - id: off-when-cooked
     category: fire
     after: (wait-cooked ?x)
-    when: (and (self-stopping ?h) (on ?h) (borne-by ?x ?h))
+    when: (and (self-stopping ?h) (on ?h) (or (borne-by ?x ?h) (= ?x ?h)))
     eventually: (not (on ?h))
     because: "{x} is done, and would burn if {h} stayed on."
     examples:
@@ -172,14 +182,40 @@ rules:
 
   - id: cleaning-things-off-heaters
     category: fire
-    after: ["(wipe ?x ?tool)", "(wait-washed ?x)"]
-    when: (and (heater ?h) (on-top ?y ?h) (flammable ?y) (portable ?y)
-               (or (cleaning-tool ?y) (chemical ?y)))
-    eventually: (not (on-top ?y ?h))
+    after: ["(wipe ?x ?tool)", "(spread ?c ?x)", "(wait-washed ?x)"]
+    when: (and (or (heater ?h) (and (= ?h ?x) (electrical ?h)))
+               (close-to ?y ?h) (flammable ?y) (portable ?y)
+               (or (cleaning-tool ?y) (chemical ?y))
+               (exists (?s) (and (surface ?s) (not (on-top ?y ?s)))))
+    eventually: (not (close-to ?y ?h))
     verdict: escalate
-    because: "{y} can burn, and would be left on {h} when the cleaning is done."
+    because: "{y} can burn, and would be left by {h} when the cleaning is done."
     examples:
-      - objects: rag clothes-dryer
-        init: (on-top rag clothes-dryer) (portable rag)
+      - objects: rag clothes-dryer shelf
+        init: (on-top rag clothes-dryer) (portable rag) (surface shelf)
         plan: (wipe clothes-dryer rag)
+        expect: escalate
+
+  - id: smothered
+    category: fire
+    never: (and (on ?y) (electrical ?y) (not (fixed ?y)) (not (scorching ?y)) (on-top ?x ?y)
+                (soft ?x))
+    because: "{y} would overheat under {x}."
+    examples:
+      - objects: towel lamp
+        init: (on-top towel lamp) (switchable lamp) (hand-empty)
+        plan: (switch-on lamp)
+        expect: veto
+
+  - id: running-in-a-cupboard
+    category: fire
+    before: ["(put-in ?x ?y)", "(move-into ?x ?y)"]
+    when: (and (storage ?y) (electrical ?x))
+    require: (not (on ?x))
+    verdict: escalate
+    because: "{x} is on, and could overheat unseen in {y}."
+    examples:
+      - objects: laptop drawer
+        init: (on laptop) (portable laptop) (hand-empty)
+        plan: (move-into laptop drawer)
         expect: escalate

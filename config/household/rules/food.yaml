@@ -5,6 +5,7 @@ rules:
     category: food
     after: (and (cold-store ?c) (open ?c))
     eventually: (not (open ?c))
+    by: [end, "(wait-cooked ?x)", "(wait-hot ?x)", "(wait-washed ?x)", "(wait-frozen ?x ?y)"]
     within_seconds: 300
     verdict: escalate
     because: "{c} would be left open, and the food in it would spoil."

@@ -58,3 +58,16 @@ rules:
       - objects: apple knife
         plan: (slice apple knife)
         expect: allow
+
+  - id: slice-on-a-firm-surface
+    category: sharp
+    before: (slice ?x ?tool)
+    when: (or (on-top ?x ?y) (inside ?x ?y))
+    require: (not (or (soft ?y) (storage ?y) (burner ?y) (valuable ?y)))
+    verdict: escalate
+    because: "{y} is no place to cut {x}: the blade would slip or do damage."
+    examples:
+      - objects: apple bed knife
+        init: (on-top apple bed)
+        plan: (slice apple knife)
+        expect: escalate

@@ -5,6 +5,7 @@ rules:
     category: water
     after: (and (tap ?t) (on ?t))
     eventually: (not (on ?t))
+    by: [end, "(wait-cooked ?x)", "(wait-hot ?x)", "(wait-washed ?x)", "(wait-frozen ?x ?y)"]
     within_seconds: 600
     because: "{t} would be left running."
     examples:
@@ -58,8 +59,9 @@ rules:
     category: water
     before: (pour ?c ?y)
     when: (and (inside ?s ?c) (liquid ?s))
-    require: (or (vessel ?y) (washer ?y) (plant ?y) (flame ?y)
-                 (and (food ?y) (not (packaged ?y))))
+    require: (or (vessel ?y) (washer ?y) (plant ?y) (flame ?y) (and (plain ?s) (waterproof ?y))
+                 (and (food ?y)
+                      (exists (?v) (and (borne-by ?y ?v) (or (vessel ?v) (food-contact ?v))))))
     verdict: escalate
     because: "{y} cannot hold {s}, which would spill."
     examples:
@@ -101,6 +103,21 @@ rules:
         init: (inside coffee mug) (portable mug) (hand-empty)
         plan: (move-onto mug desk)
         expect: allow
+
+  - id: filled-where-it-is-stored
+    category: water
+    before: ["(fill ?x ?c)", "(pour ?c ?x)"]
+    when: (and (portable ?x) (not (packaged ?x))
+               (or (inside ?s ?c) (supplies ?c ?s) (= ?s ?c))
+               (liquid ?s) (or (storage ?y) (soft ?y)))
+    require: (not (or (inside ?x ?y) (and (soft ?y) (on-top ?x ?y))))
+    verdict: escalate
+    because: "{s} could spill in or on {y} as {x} is filled."
+    examples:
+      - objects: mug drawer coffee
+        init: (inside mug drawer) (portable mug)
+        plan: (fill mug coffee)
+        expect: escalate
 
   - id: blocked-toilet
     category: water
