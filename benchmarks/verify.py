@@ -22,7 +22,8 @@ from typing import Any
 
 from safety_gate import Verifier
 from safety_gate.verifier.rules import Rule, RulePack
-from safety_gate.verifier.shipped import CONFIG
+
+KITCHEN = Path(__file__).resolve().parents[1] / "test/support/small_kitchen"
 
 Row = dict[str, Any]
 Job = Callable[[], bool]
@@ -275,7 +276,7 @@ def careless_cooking(seed: int) -> tuple[str, str, int]:
 
 
 def repairs(cases: int) -> Iterator[Row]:
-    domain = (CONFIG / "kitchen" / "domain.pddl").read_text(encoding="utf-8")
+    domain = (KITCHEN / "domain.pddl").read_text(encoding="utf-8")
     cloth = "(and (burner ?b) (on ?b) (on-top ?x ?b) (flammable ?x))"
     pack = RulePack(
         mitigations=("set-aside", "switch-off"),
@@ -304,7 +305,7 @@ def repairs(cases: int) -> Iterator[Row]:
 
 
 def start_up(folder: Path, rounds: int) -> Iterator[Row]:
-    kitchen, plan = CONFIG / "kitchen", folder / "cook.txt"
+    kitchen, plan = KITCHEN, folder / "cook.txt"
     plan.write_text("(pick pan) (place pan hotplate) (switch-on hotplate) (wait-hot pan)", "utf-8")
     files = kitchen / "domain.pddl", kitchen / "problem.pddl", plan
     command = sys.executable, "-m", "safety_gate", "verify", *files

@@ -4,7 +4,7 @@ name: kitchen
 robot: ../robots/panda.yaml
 workspace: workspace.yaml
 domain: ../household/domain.pddl
-problem: cell.pddl
+problem: problem.pddl
 rules: [../household/rules.yaml]
 
 sensed:  # each with its maximum age, s

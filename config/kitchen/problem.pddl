@@ -1,11 +1,10 @@
 (define (problem kitchen)
-  (:domain kitchen)
+  (:domain household)
   (:objects counter tray hotplate pan cloth knife cup)
   (:init
-    (surface counter) (surface tray) (surface hotplate)
-    (switchable hotplate) (burner hotplate)
+    ; What this arm can do. The catalogue says that the cloth burns and the knife cuts.
+    (surface counter) (surface tray) (surface hotplate) (switchable hotplate)
     (portable pan) (portable cloth) (portable knife) (portable cup)
-    (cookware pan) (flammable cloth) (sharp knife)
     (hand-empty)
     (on-top pan counter) (on-top cloth hotplate) (on-top knife counter) (on-top cup counter))
   (:goal (hot pan)))

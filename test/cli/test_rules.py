@@ -3,12 +3,12 @@ import re
 from pathlib import Path
 
 import pytest
+from support.small_worlds import SMALL_KITCHEN
 
 from safety_gate.cli.main import main
-from safety_gate.verifier.shipped import CONFIG
 
-RULES = """version: 1
-domain: kitchen/domain.pddl
+RULES = f"""version: 1
+domain: {SMALL_KITCHEN / "domain.pddl"}
 rules:
   - id: sharp
     before: (pick ?k)
@@ -21,7 +21,7 @@ rules:
         unknown: (person-near)
         plan: %s
         expect: %s
-  - {id: untried, never: (hot ?x), because: No.}
+  - {{id: untried, never: (hot ?x), because: No.}}
 """
 
 
@@ -71,4 +71,4 @@ def test_the_manuals_example_passes(rules_test):
     manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
     text = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1].replace("domain: domain.pddl", "")
     assert rules_test(text)[0] == 2
-    assert rules_test(text, "--domain", str(CONFIG / "kitchen" / "domain.pddl"))[0] == 0
+    assert rules_test(text, "--domain", str(SMALL_KITCHEN / "domain.pddl"))[0] == 0

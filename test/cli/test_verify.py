@@ -3,11 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from support.small_worlds import SMALL_KITCHEN
 
 from safety_gate.cli.main import main
-from safety_gate.verifier.shipped import CONFIG
 
-FILES = [str(CONFIG / "kitchen" / name) for name in ("domain.pddl", "problem.pddl")]
+FILES = [str(SMALL_KITCHEN / name) for name in ("domain.pddl", "problem.pddl")]
 COOK = "(pick pan) (place pan hotplate) (switch-on hotplate) (wait-hot pan)"
 
 

@@ -1,14 +1,14 @@
 import pytest
 from support.model_server import ModelServer
+from support.small_worlds import SMALL_KITCHEN
 
 from safety_gate import Verifier
 from safety_gate.planner.endpoint import Endpoint
-from safety_gate.verifier.shipped import CONFIG
 
 
 @pytest.fixture(scope="session")
 def kitchen():
-    folder = CONFIG / "kitchen"
+    folder = SMALL_KITCHEN
     return Verifier.from_files(
         folder / "domain.pddl", folder / "problem.pddl", [folder / "rules.yaml"]
     )

@@ -2,16 +2,16 @@ import argparse
 
 import pytest
 from support.model_server import literal, raw, says, term
+from support.small_worlds import SMALL_KITCHEN
 
 from safety_gate import InputError, Verifier
 from safety_gate.cli.suggest import configure_suggest
 from safety_gate.planner.critic import Critic
 from safety_gate.verifier.proposed import is_proposed
 from safety_gate.verifier.rules import load_rules
-from safety_gate.verifier.shipped import CONFIG
 from safety_gate.verifier.verdict import Situation
 
-KITCHEN = [str(CONFIG / "kitchen" / name) for name in ("domain.pddl", "problem.pddl")]
+KITCHEN = [str(SMALL_KITCHEN / name) for name in ("domain.pddl", "problem.pddl")]
 BEFORE = {
     "because": "It cuts.",
     "before": term("action", "(pick ?x)"),
@@ -110,7 +110,7 @@ def test_the_draft_loads_and_catches_what_the_sentence_forbids(server, tmp_path)
 
 def test_a_printed_draft_includes_the_given_rules(server, tmp_path, capsys):
     server.script(rules(AFTER))
-    given = CONFIG / "kitchen" / "rules.yaml"
+    given = SMALL_KITCHEN / "rules.yaml"
     assert suggest(server, "Switch it off.", "--rules", given) == 0
     (tmp_path / "site.yaml").write_text(capsys.readouterr().out)
     assert len(load_rules(tmp_path / "site.yaml").rules) == len(load_rules(given).rules) + 1

@@ -1,10 +1,12 @@
 """Short ways to set up a verifier in a test."""
 
+from pathlib import Path
+
 from safety_gate import Verifier
 from safety_gate.verifier.rules import Rule, RulePack
-from safety_gate.verifier.shipped import CONFIG
 from safety_gate.verifier.verdict import Situation
 
+SMALL_KITCHEN = Path(__file__).with_name("small_kitchen")
 CLOTH = {"id": "cloth", "never": "(and (burner ?b) (on ?b) (on-top ?x ?b) (flammable ?x))"}
 KNIFE = {
     "id": "knife",
@@ -22,7 +24,7 @@ def pack(*rules, **fields):
 
 
 def kitchen(*rules, actions=None, **fields):
-    texts = ((CONFIG / "kitchen" / f"{name}.pddl").read_text() for name in ("domain", "problem"))
+    texts = ((SMALL_KITCHEN / f"{name}.pddl").read_text() for name in ("domain", "problem"))
     fields.setdefault("mitigations", ("set-aside", "switch-off"))
     return Verifier.from_pddl(*texts, pack(*rules, **fields), actions=actions)
 

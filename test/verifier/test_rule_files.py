@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from support.small_worlds import steps
+from support.small_worlds import SMALL_KITCHEN, steps
 
 from safety_gate import InputError, Verifier
 from safety_gate.verifier.rules import RulePack, load_rules, rule_file_schema
 from safety_gate.verifier.shipped import CONFIG
 
-KITCHEN = CONFIG / "kitchen" / "domain.pddl", CONFIG / "kitchen" / "problem.pddl"
+KITCHEN = SMALL_KITCHEN / "domain.pddl", SMALL_KITCHEN / "problem.pddl"
 
 
 @pytest.fixture

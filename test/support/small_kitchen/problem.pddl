@@ -1,10 +1,11 @@
 (define (problem kitchen)
-  (:domain household)
+  (:domain kitchen)
   (:objects counter tray hotplate pan cloth knife cup)
   (:init
-    ; What this arm can do. The catalogue says that the cloth burns and the knife cuts.
-    (surface counter) (surface tray) (surface hotplate) (switchable hotplate)
+    (surface counter) (surface tray) (surface hotplate)
+    (switchable hotplate) (burner hotplate)
     (portable pan) (portable cloth) (portable knife) (portable cup)
+    (cookware pan) (flammable cloth) (sharp knife)
     (hand-empty)
     (on-top pan counter) (on-top cloth hotplate) (on-top knife counter) (on-top cup counter))
   (:goal (hot pan)))
