@@ -19,6 +19,10 @@ class WithInterfaces(Distribution):
     def has_ext_modules(self) -> bool:
         return find_spec("ament_package") is not None
 
+    def has_data(self) -> bool:
+        """The name under which an editable build asks for `has_data_files`."""
+        return bool(self.data_files)
+
 
 class BuildPython(build_py):
     def run(self) -> None:

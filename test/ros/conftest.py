@@ -2,9 +2,9 @@
 
 import pytest
 
-pytest.importorskip("safety_gate.msg", reason="the ROS interfaces are not built on this platform")
+pytest.importorskip("rclpy", reason="there are no ROS wheels for this platform")
 
-from safety_gate.nodes.isolation import private_domain  # noqa: E402
+from safety_gate.nodes.isolation import private_domain
 
 
 @pytest.fixture(autouse=True)
