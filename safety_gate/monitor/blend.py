@@ -7,13 +7,20 @@ from typing import ClassVar
 import numpy as np
 
 from safety_gate.monitor.archive import Archive, Array
-from safety_gate.monitor.detectors import Detector, Scorer, Shapes
+from safety_gate.monitor.detectors import OVERDUE, Detector, Scorer, Shapes
 
 MEMORY = 32
 """How many earlier steps a feature vector is compared with."""
 CLIP = 4.0
 """Standard deviations: one spike of one signal must not decide an episode."""
 STRANGENESS_WEIGHT = 4.0
+CAUSES = (
+    "the policy is far outside what its successes have seen",
+    "the policy's features resemble those of its failures",
+    "the policy is stuck or going in circles",
+    "the policy's actions are unlike those of its successes",
+    OVERDUE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,38 +68,53 @@ class Blend(Detector):
         }
 
     def scorer(self) -> Scorer:
-        circling = Circling(len(self.feature_weight))
-        bias, smoothing, drift = float(self.bias), float(self.smoothing), float(self.drift)
-        usual, circling_weight = float(self.circling_centre), float(self.circling_weight)
-        familiar_features, familiar_signals = self.familiar.tolist()
-        step, history, average = 0, 0.0, 0.0
+        return _Blending(self)
 
-        def score(features: Array, signals: Array) -> float:
-            nonlocal step, history, average
-            step += 1
-            evidence, strangeness = bias, 1.0
-            if len(features):
-                hidden = (features - self.feature_centre) / self.feature_scale
-                size = float(hidden @ hidden)
-                strangeness = max(size / familiar_features, 1.0)
-                evidence += float(self.feature_weight @ hidden)
-                if (closeness := circling(hidden, size)) is not None:
-                    evidence += circling_weight * (closeness - usual)
-            if step > 1:  # Signals that compare two calls have no value on the first.
-                logs = (
-                    np.arcsinh(signals / self.signal_knee) - self.signal_centre
-                ) / self.signal_scale
-                strangeness *= max(float(logs @ logs) / familiar_signals, 1.0)
-                logs = np.minimum(np.maximum(logs, -CLIP), CLIP)
-                history += float(self.history_weight @ logs)
-                evidence += float(self.signal_weight @ logs) + history / step
-            if strangeness > 1:
-                # Out here the linear cues mean nothing, and must not vouch for the policy.
-                evidence = max(evidence, 0.0) + STRANGENESS_WEIGHT * math.log(strangeness)
-            average += smoothing * (evidence - average)
-            return average + drift * step
+    def cause(self, scorer: Scorer) -> str:
+        assert isinstance(scorer, _Blending)
+        return max(zip(scorer.parts(), CAUSES, strict=True))[1]
 
-        return score
+
+class _Blending:
+    """One episode. Each cue has its own moving average, so that an alarm can name its cause."""
+
+    def __init__(self, blend: Blend) -> None:
+        self._blend, self._circling = blend, Circling(len(blend.feature_weight))
+        self._familiar = blend.familiar.tolist()
+        self._step, self._history, self._bias = 0, 0.0, 0.0
+        self._averages = [0.0] * 4
+
+    def __call__(self, features: Array, signals: Array) -> float:
+        blend = self._blend
+        self._step += 1
+        probe, circles, actions, strangeness = 0.0, 0.0, 0.0, 1.0
+        if len(features):
+            hidden = (features - blend.feature_centre) / blend.feature_scale
+            size = float(hidden @ hidden)
+            strangeness = max(size / self._familiar[0], 1.0)
+            probe = float(blend.feature_weight @ hidden)
+            if (closeness := self._circling(hidden, size)) is not None:
+                circles = float(blend.circling_weight) * (closeness - float(blend.circling_centre))
+        if self._step > 1:  # Signals that compare two calls have no value on the first.
+            logs = np.arcsinh(signals / blend.signal_knee)
+            logs = (logs - blend.signal_centre) / blend.signal_scale
+            strangeness *= max(float(logs @ logs) / self._familiar[1], 1.0)
+            logs = np.minimum(np.maximum(logs, -CLIP), CLIP)
+            self._history += float(blend.history_weight @ logs)
+            actions = float(blend.signal_weight @ logs) + self._history / self._step
+        bias, smoothing, strange = float(blend.bias), float(blend.smoothing), 0.0
+        if strangeness > 1:
+            # Out here the linear cues mean nothing, and must not vouch for the policy.
+            linear = bias + probe + circles + actions
+            strange = max(-linear, 0.0) + STRANGENESS_WEIGHT * math.log(strangeness)
+        cues = zip(self._averages, (strange, probe, circles, actions), strict=True)
+        self._averages = [average + smoothing * (cue - average) for average, cue in cues]
+        self._bias += smoothing * (bias - self._bias)
+        return self._bias + sum(self.parts())
+
+    def parts(self) -> list[float]:
+        """What each of the `CAUSES` adds to the score."""
+        return [*self._averages, float(self._blend.drift) * self._step]
 
 
 class Circling:

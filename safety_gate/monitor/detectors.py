@@ -16,6 +16,8 @@ Scorer = Callable[[Array, Array], float]
 
 Shapes = dict[str, tuple[int, ...]]
 
+OVERDUE = "the policy takes longer than its successes did"
+
 
 @dataclass(frozen=True, eq=False)
 class Detector(ABC):
@@ -28,6 +30,10 @@ class Detector(ABC):
     @abstractmethod
     def scorer(self) -> Scorer:
         """Start an episode."""
+
+    def cause(self, scorer: Scorer) -> str:
+        """For an operator: what has raised this episode's score most."""
+        return "the episode resembles the policy's failures"
 
     @classmethod
     @abstractmethod
@@ -60,6 +66,9 @@ class Timeout(Detector):
     def scorer(self) -> Scorer:
         steps = itertools.count(1.0)
         return lambda features, signals: next(steps)
+
+    def cause(self, scorer: Scorer) -> str:
+        return OVERDUE
 
 
 @dataclass(frozen=True, eq=False)

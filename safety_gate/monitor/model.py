@@ -123,7 +123,7 @@ class Episode:
         self.peak = -math.inf
         self.intact = True
         """Every step so far could be scored."""
-        self._inputs = model.inputs
+        self._inputs, self._detector = model.inputs, model.detector
         self._scorer = model.detector.scorer()
         self._step = 0
         self._alarm = ""
@@ -152,8 +152,8 @@ class Episode:
         self.peak = max(self.peak, score)
         if score > self.levels.threshold and not self._alarm:
             self._alarm = (
-                f"failure detected: the score {score:.3g} is above the threshold"
-                f" {self.levels.threshold:.3g}"
+                f"failure detected: {self._detector.cause(self._scorer)}"
+                f" (score {score:.3g}, threshold {self.levels.threshold:.3g})"
             )
         warning = bool(self._alarm) or score > self.levels.warning_threshold
         return Reading(self._step, score, self.levels, warning, self._alarm)

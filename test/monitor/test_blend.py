@@ -25,20 +25,22 @@ def model():
 
 
 @pytest.mark.parametrize(
-    ("part", "change"),
+    ("part", "change", "cause"),
     [
-        ("signals", lambda old: old * [4, 1, 1]),
-        ("signals", lambda old: old * [1, 0, 1]),
-        ("features", lambda old: old[np.arange(40) % 3]),
-        ("features", lambda old: old + 30),
-        ("features", lambda old: old - 30),
+        ("signals", lambda old: old * [2.5, 1, 1], "actions are unlike"),
+        ("signals", lambda old: old * [1, 0, 1], "actions are unlike"),
+        ("features", lambda old: old[np.arange(40) % 3], "going in circles"),
+        ("features", lambda old: old + 30, "far outside"),
+        ("features", lambda old: old - 30, "far outside"),
     ],
     ids=["chunks disagree", "tool stuck", "going in circles", "far above", "far below"],
 )
-def test_successes_alone_teach_it_the_common_failures(model, part, change):
+def test_successes_alone_teach_it_the_common_failures(model, part, change, cause):
     episode = healthy(100)
     failing = replace(episode, **{part: change(getattr(episode, part)).astype(np.float32)})
     assert model.curve(episode).max() < model.levels("a").threshold < model.curve(failing).max()
+    live = model.episode("a")
+    assert cause in [*map(live.score, failing.features, failing.signals)][-1].alarm
 
 
 def test_a_score_depends_on_no_later_step(model):

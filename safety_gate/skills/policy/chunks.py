@@ -15,7 +15,7 @@ from safety_gate.skills.policy.settings import PolicyFile
 
 GRID = 0.05  # s between a trajectory's points
 _PURSUIT = 0.125  # s ahead on the chunk that the arm steers for
-_SHARE = 0.6  # of each joint's limits; the way to the splice needs some of the rest
+_SHARE = 0.5  # of each joint's limits; the way to the splice needs some of the rest
 _RELAXING = 0.5  # of a spare joint's way home, in a second
 _LARGEST = 1e6
 

@@ -1,7 +1,7 @@
 """A client for the WebSocket protocol of openpi's policy server. Every wait has an end."""
 
 import os
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import msgpack
@@ -24,6 +24,7 @@ class OpenpiPolicy:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._socket: ClientConnection | None = None
+        self._open = ExitStack()
 
     def __call__(self, seen: Observation) -> Inference:
         server = self._server
@@ -52,15 +53,14 @@ class OpenpiPolicy:
         raise SkillError(f"the policy server at {self._server.url} {shortened(fault, 300)}")
 
     def close(self) -> None:
-        socket, self._socket = self._socket, None
-        if socket is not None:
-            with suppress(OSError, WebSocketException):
-                socket.close()
+        self._socket = None
+        with suppress(OSError, WebSocketException):
+            self._open.close()
 
     def _exchange(self, request: bytes) -> Any:
         if self._socket is None:
             key = os.environ.get(KEY_VARIABLE)
-            self._socket = connect(
+            connection = connect(
                 self._server.url,
                 additional_headers={"Authorization": f"Api-Key {key}"} if key else None,
                 compression=None,
@@ -71,6 +71,7 @@ class OpenpiPolicy:
                 ping_interval=None,
                 max_size=MAX_REPLY_BYTES,
             )
+            self._socket = self._open.enter_context(connection)
             self._receive(self._socket)  # its metadata
         self._socket.send(request)
         return self._receive(self._socket)
