@@ -15,10 +15,11 @@ from safety_gate.monitor.metrics import evaluate, score_tasks
 from safety_gate.monitor.model import DETECTORS, Model, check_destination, load_model, save_model
 from safety_gate.monitor.rollouts import by_task, load_rollouts
 from safety_gate.monitor.safe_files import import_safe
-from safety_gate.monitor.training import ALPHA, DEFAULT_DETECTOR, calibrate, train
+from safety_gate.monitor.training import ALPHA, DEFAULT_DETECTOR, calibrate, first_model, train
 from safety_gate.pddl.errors import InputError
 
 EXAMPLES = {
+    "init": ["-o first.npz"],
     "train": [
         "rollouts/pi05 -o pi05.npz",
         "rollouts/pi05 -o pi05.npz --alpha 0.05 --ignore features",
@@ -47,6 +48,10 @@ def configure_monitor(parser: argparse.ArgumentParser) -> None:
         )
         sub.set_defaults(run=run)
         return sub.add_argument
+
+    add = command("init", "write a first detector, under which a new policy is recorded", _init)
+    add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
+    add("--alpha", type=float, default=ALPHA, help=f"{RATE} (default: %(default)s)")
 
     add = command("train", "train and calibrate a detector on recorded rollouts", _train)
     add("folder", type=Path, metavar="DIR", help=FOLDER)
@@ -83,6 +88,19 @@ def configure_monitor(parser: argparse.ArgumentParser) -> None:
 def _examples(commands: Iterable[str]) -> str:
     lines = (f"  safety-gate monitor {name} {rest}" for name in commands for rest in EXAMPLES[name])
     return "\n".join(["examples:", *lines])
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    if arguments.output.exists():
+        raise InputError("exists. Choose another name.", str(arguments.output))
+    save_model(first_model(arguments.alpha), arguments.output)
+    needed = conformal.successes_needed(arguments.alpha)
+    say(f"Wrote {arguments.output}. It stops a policy for NaN or a gap, and records its episodes.")
+    say(
+        f"It detects no failure of a task before that task has succeeded {needed} times, so stay"
+        f" by the stop button. After {2 * needed} successes, run `safety-gate monitor train`."
+    )
+    return 0
 
 
 def _train(arguments: argparse.Namespace) -> int:

@@ -57,9 +57,12 @@ def levels(own: Sequence[float], pooled: Sequence[float], alpha: float) -> Level
     """From the peaks of a task's own successes, or until there are enough, those of all tasks.
 
     A success that is stopped is never learnt from, so a task that is still learning stops only
-    above every known success. The threshold for all tasks slows it.
+    above every known success. The threshold for all tasks slows it. With no known success at all,
+    no score stops it.
     """
     needed = successes_needed(alpha)
+    if len(own) < needed and not pooled:
+        return Levels(math.inf, math.inf, len(own), needed)
     if len(own) < needed:
         return Levels(float(max(pooled)), threshold(pooled, alpha), len(own), needed)
     warned = min(2 * alpha, (1 + alpha) / 2)

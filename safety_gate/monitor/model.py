@@ -199,9 +199,13 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     inputs = Inputs(int(archive.counts("feature_width", ())), tuple(names))
     detector = DETECTORS[name].read(archive, inputs.feature_width, len(names))
     alpha = float(archive.numbers("alpha", ()))
-    model = Model(detector, inputs, read_peaks(archive), alpha, frozenset(trained_on))
+    first = name == Timeout.name and "peaks" not in archive
+    peaks = {} if first else read_peaks(archive)
+    model = Model(detector, inputs, peaks, alpha, frozenset(trained_on))
     try:
-        conformal.threshold(model.pooled, alpha)
+        conformal.successes_needed(alpha)
+        if not first:
+            conformal.threshold(model.pooled, alpha)
     except InputError as error:
         raise archive.error(error.message) from None
     return model
@@ -233,6 +237,6 @@ def _arrays(model: Model) -> dict[str, ArrayLike]:
         "feature_width": model.inputs.feature_width,
         "alpha": model.alpha,
         **{name: values for name, values in texts.items() if values},
-        **peak_arrays(model.peaks),
+        **(peak_arrays(model.peaks) if model.peaks else {}),
         **model.detector.arrays(),
     }

@@ -70,6 +70,12 @@ def train(
     return replace(model, peaks=_peaks(model, calibration))
 
 
+def first_model(alpha: float = ALPHA) -> Model:
+    """For a policy without rollouts: a time-out that each task learns from its own successes."""
+    conformal.successes_needed(alpha)
+    return Model(Timeout(), Inputs(), {}, alpha)
+
+
 def calibrate(model: Model, rollouts: Sequence[Rollout], alpha: float) -> Model:
     """The same detector, with these tasks' thresholds set anew. Other tasks keep their peaks."""
     needed = conformal.successes_needed(alpha)

@@ -35,7 +35,10 @@ class MonitorNode(GateNode):
         self.create_subscription(EpisodeEnd, "policy/episode_end", self._on_end, RELIABLE)
         if model is None:
             # No heartbeat either: a monitored step must not run unwatched.
-            self.get_logger().info("No detector is configured, so no monitored action can run.")
+            self.get_logger().info(
+                "No detector is configured, so no monitored action can run."
+                " `safety-gate monitor init` writes a first one."
+            )
             return
         if megabytes:
             self.get_logger().info(f"Episodes are recorded in {self._store.rollouts}.")

@@ -7,6 +7,8 @@ import pytest
 from support.detectors import CALIBRATED, CALM, FAILING, task_rollouts, tripwire
 
 from safety_gate import InputError
+from safety_gate.cli.main import main
+from safety_gate.monitor.model import load_model
 from safety_gate.monitor.rollouts import load_rollouts
 from safety_gate.monitor.store import Store
 from safety_gate.monitor.training import train
@@ -118,6 +120,26 @@ def test_a_site_without_a_model_can_record_and_train_its_first(tmp_path):
         (r.task, r.success, r.fingerprint()) for r in played
     }
     assert train(recorded).levels("../stack the cups").successes == 10
+
+
+def test_a_first_detector_learns_a_time_out_and_records_enough_to_train_a_better_one(tmp_path):
+    path, task = tmp_path / "first.npz", "stack the cups"
+    assert [main(["monitor", "init", "-o", str(path)]) for _ in range(2)] == [0, 2]
+
+    def alarm(features, signals):
+        with watching(tmp_path, load_model(path)) as watch:
+            for step, values in enumerate(zip(features, signals, strict=True), 1):
+                reading = watch.step("e", task, step, *values, ("speed", "jerk"))
+            watch.end("e", None if reading.alarm else True)
+        return reading.alarm
+
+    endless = np.ones((500, 6)), np.ones((500, 2))
+    assert alarm(endless[0] * np.nan, endless[1]).startswith("not a number")
+    assert not alarm(*endless)
+    assert not any(alarm(r.features, r.signals) for r in task_rollouts(task, 39, failures=0))
+    assert "takes longer than its successes" in alarm(*endless)
+    (folder,) = (tmp_path / "rollouts").iterdir()
+    assert train(load_rollouts(folder)).levels(task).calibrated
 
 
 def test_a_stopped_episode_is_kept_apart_and_one_under_an_alarm_is_marked(tmp_path):
