@@ -48,3 +48,9 @@ actions:
     touches: ?x/button
     depth: 0.012
   (switch-off ?x): *press
+  (move-onto ?x ?to):
+    region: worktop
+    speed: 1.5
+    grasps: ?x
+    touches: ?to
+    releases: ?to

@@ -6,7 +6,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
-from safety_gate.msg import ControllerEvent
+from safety_gate.msg import ControllerEvent, FailureScore
 from safety_gate.nodes import conversions
 from safety_gate.nodes.client import GateClient
 from safety_gate.nodes.runtime import NEWEST
@@ -21,16 +21,24 @@ class Witness:
     def __init__(self, gate: GateClient) -> None:
         self.events: list[Any] = []
         self.joints: Any = None
+        self.scores: list[Any] = []
+        """The monitor's, to set beside the goals."""
         self._gate, node = gate, gate.node
         node.create_subscription(
             ControllerEvent, "sim/controller_events", self.events.append, HISTORY
         )
         node.create_subscription(JointState, "joint_states", self._on_joints, NEWEST)
+        node.create_subscription(FailureScore, "monitor/score", self.scores.append, 1000)
         self._person = node.create_client(SetBool, "sim/person_near")
 
     @property
     def goals(self) -> int:
         return int(self.events[-1].goals) if self.events else 0
+
+    def arrivals(self, since: int = 0) -> list[float]:
+        """When each trajectory came, on the steady clock, after the first `since` goals."""
+        arm = (ControllerEvent.ARM, ControllerEvent.GOAL)
+        return [e.steady for e in self.events if (e.controller, e.kind) == arm and e.goals > since]
 
     def ready(self) -> bool:
         """The gate lacks no source and no fact, and the planner is there."""
