@@ -2,15 +2,21 @@
 
 import hashlib
 from collections.abc import Collection
+from typing import Any
 
 from pydantic import BaseModel
 
 from safety_gate.arbiter.cell import CellFile
+from safety_gate.arbiter.commands import Record
+from safety_gate.arbiter.settings import Settings
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import read_text, suggestion
 from safety_gate.verifier.review import Reviewer
 from safety_gate.verifier.rules import RulePack, load_rules
 from safety_gate.verifier.verifier import Verifier
+
+_BESIDE_THE_POINT: Any = {"rules": {"places": True, "rules": {"__all__": {"examples"}}}}
+"""No verdict depends on where a rule was written, or on its examples."""
 
 
 class Grounds(BaseModel):
@@ -22,7 +28,7 @@ class Grounds(BaseModel):
 
     def digest(self) -> str:
         """The same on two hosts that keep the same files in different places."""
-        content = self.model_dump_json(exclude={"rules": {"places", "domain"}})
+        content = self.model_dump_json(exclude=_BESIDE_THE_POINT)
         return hashlib.sha256(content.encode()).hexdigest()
 
     def reviewer(self, sources: tuple[str | None, str | None] = (None, None)) -> Reviewer:
@@ -30,6 +36,18 @@ class Grounds(BaseModel):
             self.domain, self.problem, self.rules, actions=self.actions, sources=sources
         )
         return Reviewer(verifier, self.sensed)
+
+
+def start_record(settings: Settings, grounds: Grounds) -> Record:
+    """The first record of a run: what replaying the others takes."""
+    details = {
+        "run": settings.run,
+        "cell": settings.cell,
+        "grounds": grounds.model_dump(mode="json", exclude=_BESIDE_THE_POINT),
+        "operators": {key.hex(): name for key, name in settings.operators.items()},
+        "timing": settings.timing,
+    }
+    return Record("start", details)
 
 
 def load_grounds(cell: CellFile) -> Grounds:
