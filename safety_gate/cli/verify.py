@@ -6,7 +6,7 @@ from typing import Any
 
 from safety_gate.cli.output import print_json, say
 from safety_gate.pddl.text import read_text
-from safety_gate.verifier.verdict import Finding, Repair, Verdict, written
+from safety_gate.verifier.verdict import Finding, Repair, Verdict
 from safety_gate.verifier.verifier import BUDGET, Verifier
 
 STATUS = {"allow": 0, "veto": 1, "escalate": 3}
@@ -60,7 +60,7 @@ def _run(arguments: argparse.Namespace) -> int:
         say(verdict.decision + ("" if verdict.feasible else ": the plan is infeasible"))
         say_findings(verdict.findings)
         if verdict.repair is not None:
-            _say_repair(verdict.repair, arguments.budget)
+            _say_repair(verdict.repair, verdict.repaired_plan or (), arguments.budget)
     return STATUS[verdict.decision]
 
 
@@ -89,7 +89,7 @@ def say_findings(findings: tuple[Finding, ...]) -> None:
         say(f"  {when}: {finding.reason} [{finding.rule}, {finding.severity}]")
 
 
-def _say_repair(repair: Repair, budget: float) -> None:
+def _say_repair(repair: Repair, steps: tuple[str, ...], budget: float) -> None:
     say()
     if repair.verdict is None:
         say(
@@ -100,9 +100,9 @@ def _say_repair(repair: Repair, budget: float) -> None:
         return
     unasked = repair.automatic and repair.verdict.decision == "allow"
     say(f"Repaired plan ({'runs without asking' if unasked else 'needs approval'}):")
-    for number, (step, origin) in enumerate(zip(repair.steps, repair.origins, strict=True)):
+    for number, (step, origin) in enumerate(zip(steps, repair.origins, strict=True)):
         note = "; added" if origin is None else f"; was step {origin + 1}" * (origin != number)
-        say(f"  {written(step)}  {note}".rstrip())
+        say(f"  {step}  {note}".rstrip())
     if repair.verdict.findings:
         say("Findings that remain:")
         say_findings(repair.verdict.findings)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from safety_gate.pddl.formulas import FormulaReader, Scope
+from safety_gate.pddl.formulas import FormulaReader, Scope, scope_of
 from safety_gate.pddl.model import (
+    ANY,
     DURATION,
     Action,
     Effect,
@@ -22,10 +23,10 @@ _TIMES = (["at", "start"], ["over", "all"], ["at", "end"])
 def read_durative(
     reader: FormulaReader, group: Group, parameters: tuple[Parameter, ...], fields: dict[str, Any]
 ) -> Action:
-    names = [parameter.name for parameter in parameters]
+    names = scope_of(parameters)
     if ":duration" not in fields or DURATION in names:
         reader.source.fail("a durative action needs a :duration, which is no parameter.", group)
-    scope = {*names, DURATION}
+    scope = {**names, DURATION: ANY}
     conditions = _conditions(reader, fields.get(":condition", []), group, scope)
     effects = _effects(reader, fields.get(":effect", []), group, scope, ())
     bounds = reader.flattened(fields[":duration"], group)

@@ -1,7 +1,7 @@
 """Reading formulas, effects and constraints against a domain's declarations."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from math import isfinite
 from typing import Any, NoReturn
 
@@ -20,6 +20,7 @@ from safety_gate.pddl.model import (
     ForAll,
     Formula,
     Literal,
+    OfType,
     Operation,
     Parameter,
     Problem,
@@ -33,7 +34,8 @@ from safety_gate.pddl.model import (
 from safety_gate.pddl.syntax import Group, Source, quoted
 from safety_gate.pddl.text import suggestion
 
-Scope = Collection[str]
+Scope = Mapping[str, Types]
+"""The bound variables."""
 Signatures = Mapping[str, tuple[Parameter, ...]]
 
 MAX_VARIABLES = 32
@@ -78,13 +80,20 @@ def as_number(item: object) -> float | None:
     return None
 
 
+def scope_of(variables: Iterable[Parameter]) -> dict[str, Types]:
+    return {variable.name: variable.types for variable in variables}
+
+
 class FormulaReader:
     """Each method takes an item, the group around it (for the line), and the bound variables."""
 
     def __init__(
         self, source: Source, domain: Domain, problem: Problem | None = None, *, free: bool = False
     ) -> None:
-        """Without a problem, unknown objects go to `borrowed`. `free` allows free variables."""
+        """Without a problem, unknown objects go to `borrowed`.
+
+        `free` is for rules: it allows free variables, and a type in the place of a predicate.
+        """
         self.source = source
         self.domain = domain
         self.problem = problem
@@ -161,6 +170,13 @@ class FormulaReader:
             term = group[index]
             if not isinstance(term, str) or term not in scope:
                 self._term(term, group, scope, parameter.types)
+            elif parameter.types is not ANY and not self.domain.overlap(
+                scope[term], parameter.types
+            ):
+                own, right = spell_types(scope[term]), spell_types(parameter.types)
+                self.source.fail(
+                    f"in {quoted(group)}, {term} has the type {own}, not {right}.", group
+                )
         return tuple(group)
 
     def _term(self, term: Any, group: Group, scope: Scope, types: Types = ANY) -> None:
@@ -199,6 +215,9 @@ class FormulaReader:
             return Exists(variables, body) if head == "exists" else ForAll(variables, body)
         if head in _COMPARISONS:
             return self._comparison(self.group(group, around, 3), scope)
+        if self._free and head in self.domain.types:
+            self._term(self.group(group, around, 2)[1], group, scope)
+            return OfType(group[1], (head,))
         return Literal(self.atom(group, scope, self.domain.predicates, "predicate"))
 
     def quantified(
@@ -208,7 +227,7 @@ class FormulaReader:
         variables = self.parameters(self.group(group, group, 3)[1], group)
         if not hiding and any(variable.name in scope for variable in variables):
             self.source.fail(f"{quoted(group[1])} hides an outer variable. Rename it.", group)
-        inner = {*scope, *(variable.name for variable in variables)}
+        inner = {**scope, **scope_of(variables)}
         if len(inner) > MAX_VARIABLES:
             self.source.fail(f"the limit is {MAX_VARIABLES} variables at once.", group)
         return variables, inner
@@ -294,7 +313,7 @@ class FormulaReader:
         self, item: Any, around: Group, variables: tuple[Parameter, ...] = ()
     ) -> list[Constraint]:
         found = []
-        scope = [variable.name for variable in variables]
+        scope = scope_of(variables)
         for group in self.flattened(item, around):
             kind, *rest = ["at end", *group[2:]] if group[:2] == ["at", "end"] else group
             if kind == "forall":
@@ -315,7 +334,7 @@ class FormulaReader:
 def read_formula(source: Source, problem: Problem, *, free: bool = False) -> Formula:
     """A text that is one formula, such as a goal or a rule's condition."""
     reader = FormulaReader(source, problem.domain, problem, free=free)
-    return reader.formula(only_group(source), source.top, ())
+    return reader.formula(only_group(source), source.top, {})
 
 
 def only_group(source: Source) -> Group:

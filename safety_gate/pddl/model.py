@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 Atom = tuple[str, ...]
 """A predicate or function and its terms. A term that starts with "?" is a variable."""
@@ -158,6 +159,14 @@ class Domain:
     borrowed: Mapping[str, int]
     """Objects that it names and leaves to the problem to declare, each with a line."""
     source: str | None = None
+
+    def overlap(self, *types: Types) -> bool:
+        """Whether something can be of all these types at once."""
+        first, *others = types
+        return all(other == first for other in others) or any(
+            not any(map(above.isdisjoint, types))
+            for above in chain([self.types[kind] for kind in first], self.types.values())
+        )
 
 
 @dataclass(frozen=True)

@@ -25,11 +25,13 @@ class Plan(NamedTuple):
 _NUMBER = r"[0-9]{1,15}+(?:\.[0-9]{1,20}+)?(?:e[-+]?[0-9]{1,2})?"
 _BARE = re.compile(r"(?:\s*+\([a-z][a-z0-9_. -]*+\))*+\s*+")
 _STEP = rf"""(?x)\s*+
-    (?: (?:step\s*+)? (?: (?P<start>{_NUMBER})\s*+: | [0-9]++[.)] ) | [-*](?=\s) )? \s*+
+    (?: (?:step\s*+)? (?: (?P<start>{_NUMBER}) (?: \s*+: | (?P<columns>\s) ) | [0-9]++[.)] )
+      | [-*](?=\s) )? \s*+
     `?\(\s*+ (?P<words>[^\s()][^()]*+) \)`? \s*+
-    (?: \[\s*+ (?:d:)? (?P<duration>{_NUMBER}) \s*+\] \s*+ )? [,\\]? \s*+"""
-_NO_STEP = r"\s*+(```\w*+|plan\s*+\(cost:[^()]*+\):?)?\s*+"
-_COMMENT = r"(;|(?<!\S)#|(?<!\S)//).*"
+    (?: \[\s*+ (?:d:)? (?P<duration>{_NUMBER}) \s*+\] | (?(columns)(?P<last>{_NUMBER})\s*+$) )?
+    \s*+ [,\\]? \s*+"""
+_NO_STEP = r"\s*+(```\w*+|plan\s*+(\(cost:[^()]*+\):?|:))?\s*+"
+_COMMENT = rf";\s*+c:{_NUMBER}(?=\])|(;|(?<!\S)#|(?<!\S)//).*"  # the first is LPG's cost
 _ARGUMENTS = ("arguments", "args", "objects", "parameters")
 
 
@@ -65,7 +67,8 @@ def _from_lines(text: str, source: str | None) -> Plan:
                 message = f'"{shortened(whole.strip())}" is not a step such as (pick cup).'
                 raise InputError(f'{message} Start a comment with ";".', source, number)
             start, duration = (
-                float(found[key]) if found[key] else None for key in ("start", "duration")
+                float(word) if word else None
+                for word in (found["start"], found["duration"] or found["last"])
             )
             if start is not None:
                 if start < latest:

@@ -7,7 +7,7 @@ from typing import Any
 
 from safety_gate.pddl.durative import read_durative
 from safety_gate.pddl.errors import InputError
-from safety_gate.pddl.formulas import CONNECTIVES, FormulaReader, as_number
+from safety_gate.pddl.formulas import CONNECTIVES, FormulaReader, as_number, scope_of
 from safety_gate.pddl.model import (
     ANY,
     TRUE,
@@ -100,7 +100,7 @@ def read_problem(text: str, domain: Domain, source: str | None = None) -> Proble
     for section in sections[":goal"]:
         if len(section) != 2:
             reader.source.fail("a goal is one formula. Join several with (and ...).", section)
-        goal = reader.formula(section[1], section, ())
+        goal = reader.formula(section[1], section, {})
     constraints = domain.constraints + _constraints(reader, sections)
     return Problem(name, domain, objects, init, goal, constraints)
 
@@ -179,15 +179,18 @@ def _objects(reader: FormulaReader, sections: list[Group], objects: dict[str, Ty
 
 def _declare(reader: FormulaReader, group: Group, into: dict[str, tuple[Parameter, ...]]) -> None:
     name = _name(reader, group[0], group)
+    parameters = reader.parameters(group[1:], group, distinct=False)
+    if name in into and [p.types for p in into[name]] == [p.types for p in parameters]:
+        return
     if name in CONNECTIVES or name in reader.domain.predicates or name in reader.domain.functions:
         reader.source.fail(f'the name "{name}" is already taken.', group)
-    into[name] = reader.parameters(group[1:], group, distinct=False)
+    into[name] = parameters
 
 
 def _axiom(reader: FormulaReader, section: Group) -> Axiom:
     head = section[1]
     parameters = reader.parameters(head[1:], head)
-    scope = [parameter.name for parameter in parameters]
+    scope = scope_of(parameters)
     if len(parameters) != len(reader.domain.predicates[head[0]]):
         reader.source.fail(f"{quoted(head)} does not fit the predicate's declaration.", head)
     return Axiom(parameters, reader.formula(section[2], section, scope))
@@ -206,7 +209,7 @@ def _action(reader: FormulaReader, group: Group) -> Action:
     parameters = reader.parameters(fields.get(":parameters", []), group)
     if group[0] == ":durative-action":
         return read_durative(reader, group, parameters, fields)
-    scope = {parameter.name for parameter in parameters}
+    scope = scope_of(parameters)
     if "?duration" in scope:
         reader.source.fail("?duration is reserved. Rename the parameter.", group)
     precondition = reader.formula(fields.get(":precondition", []), group, scope)
@@ -248,11 +251,11 @@ def _init(
 
 def _fact(reader: FormulaReader, group: Group) -> tuple[Atom, bool | float]:
     if group[0] == "=":
-        atom = reader.fluent(reader.group(group, group, 3)[1], group, ())
+        atom = reader.fluent(reader.group(group, group, 3)[1], group, {})
         if (value := as_number(group[2])) is None:
             reader.source.fail(f"expected a number such as 1.5, not {quoted(group[2])}.", group)
         return atom, value
     if group[0] == "at" and len(group) == 3 and isinstance(group[2], list):
         reader.source.fail("timed initial literals are not supported.", group)
-    literal = reader.basic(group, ())
+    literal = reader.basic(group, {})
     return literal.atom, literal.positive

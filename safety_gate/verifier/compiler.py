@@ -4,13 +4,11 @@ An environment is a list with one slot for each variable and constant, so that o
 call builds a ground atom. Quantifiers run as joins over the state's index.
 """
 
-import operator
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
-from math import isclose, isfinite
 from operator import itemgetter
 from typing import Any
 
+from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.model import (
     ANY,
     DURATION,
@@ -28,10 +26,14 @@ from safety_gate.pddl.model import (
     Or,
     Parameter,
     Problem,
+    conjunction,
     conjuncts,
     free_variables,
     negation,
+    spell,
 )
+from safety_gate.pddl.text import shortened
+from safety_gate.verifier.arithmetic import COMPARISONS, UndefinedError, calculate
 from safety_gate.verifier.state import State
 from safety_gate.verifier.truth import (
     UNDECLARED,
@@ -44,6 +46,9 @@ from safety_gate.verifier.truth import (
     unknown,
 )
 
+MAX_COMBINATIONS = 2_000_000
+"""Tried for one question to one state. Counted, not timed, so that a verdict can be recomputed."""
+
 Env = list[Any]
 Test = Callable[[State, Env], Truth]
 Number = Callable[[State, Env], float | Unknown]
@@ -51,36 +56,17 @@ Join = Callable[[State, Env], Iterator[None]]
 """Yields with each candidate binding written into the environment."""
 
 
-class UndefinedError(Exception):
-    """A function has no value, or arithmetic has no result."""
-
-    def __init__(self, atom: Atom) -> None:
-        self.atom = atom
+class TooWideError(InputError):
+    """A formula would take minutes, or all the memory."""
 
 
-def _same(a: float, b: float) -> bool:
-    """PDDL's numbers are exact, so 0.1 + 0.2 must equal 0.3."""
-    return isclose(a, b, rel_tol=1e-13, abs_tol=1e-12)
-
-
-COMPARISONS: dict[str, Callable[[float, float], bool]] = {
-    "=": _same,
-    "<": lambda a, b: a < b and not _same(a, b),
-    ">": lambda a, b: a > b and not _same(a, b),
-    "<=": lambda a, b: a < b or _same(a, b),
-    ">=": lambda a, b: a > b or _same(a, b),
-}
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-
-
-def calculate(symbol: str, operands: Sequence[Any]) -> float | Unknown:
-    if any(isinstance(operand, Unknown) for operand in operands):
-        return blend(*operands)
-    if symbol != "/" or operands[1] != 0:
-        result = -operands[0] if len(operands) == 1 else reduce(_ARITHMETIC[symbol], operands)
-        if isfinite(result):
-            return float(result)
-    raise UndefinedError((symbol, *(f"{operand:g}" for operand in operands)))
+def _too_wide(parts: Sequence[Formula]) -> TooWideError:
+    names = {name: name.split()[0] for part in parts for name in free_variables(part)}
+    return TooWideError(
+        f"{shortened(spell(conjunction(parts), names), 200)} passes the limit of"
+        f" {MAX_COMBINATIONS:,} combinations of objects. Tie its variables together with a"
+        " predicate, or give them types."
+    )
 
 
 def type_tests(variables: Sequence[Parameter]) -> list[Formula]:
@@ -240,7 +226,7 @@ class Compiler:
             useful = _linked(set(wanted) - bound, [names - bound for _, names in pending])
             options = [part for part, names in pending if names & useful] + [OfType(missing, ANY)]
             best = min(options, key=lambda part: self._cost(part, bound))
-            stages.append(self._generator(best, bound))
+            stages.append(self._generator(best, bound, parts))
             pending = [(part, names) for part, names in pending if part is not best]
             bound.update(free_variables(best))
         join: Join = _once
@@ -268,17 +254,19 @@ class Compiler:
                 return min(total, everything - 1) if total < 2 * everything else total
         return float("inf")
 
-    def _generator(self, part: Formula, bound: set[str]) -> Callable[[Join], Join]:
+    def _generator(
+        self, part: Formula, bound: set[str], whole: list[Formula]
+    ) -> Callable[[Join], Join]:
         unbound = [name for name in free_variables(part) if name not in bound]
         target = self.slot(unbound[0])
         match part:
             case Literal():
-                return self._scan(part.atom, unbound)
+                return self._scan(part.atom, unbound, whole)
             case OfType():
                 members = self._problem.members(part.types)
-                return _assign(target, lambda env: members)
+                return _assign(target, lambda env: members, whole)
             case Equal():
-                return _assign(target, self.getter(tuple(set(part.terms) - set(unbound))))
+                return _assign(target, self.getter(tuple(set(part.terms) - set(unbound))), whole)
         assert isinstance(part, Or)
         branches = [self.join(list(opened(branch)), bound, unbound) for branch in part.parts]
 
@@ -292,7 +280,9 @@ class Compiler:
 
         return stage
 
-    def _scan(self, pattern: Atom, unbound: list[str]) -> Callable[[Join], Join]:
+    def _scan(
+        self, pattern: Atom, unbound: list[str], whole: list[Formula]
+    ) -> Callable[[Join], Join]:
         known = [place for place in range(1, len(pattern)) if pattern[place] not in unbound]
         key = (
             self.getter((pattern[0], known[0], pattern[known[0]]))
@@ -305,6 +295,9 @@ class Compiler:
         def stage(rest: Join) -> Join:
             def scan(state: State, env: Env) -> Iterator[None]:
                 for atom in state.find(key(env)):
+                    state.tried += 1
+                    if state.tried > MAX_COMBINATIONS:
+                        raise _too_wide(whole)
                     for index, place in places:
                         env[index] = atom[place]
                     if get(env) == atom:
@@ -345,10 +338,15 @@ def _filter(test: Test) -> Callable[[Join], Join]:
     )
 
 
-def _assign(index: int, choices: Callable[[Env], Any]) -> Callable[[Join], Join]:
+def _assign(
+    index: int, choices: Callable[[Env], Any], whole: list[Formula]
+) -> Callable[[Join], Join]:
     def stage(rest: Join) -> Join:
         def assign(state: State, env: Env) -> Iterator[None]:
             for choice in choices(env):
+                state.tried += 1
+                if state.tried > MAX_COMBINATIONS:
+                    raise _too_wide(whole)
                 env[index] = choice
                 yield from rest(state, env)
 

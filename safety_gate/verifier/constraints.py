@@ -5,6 +5,7 @@ from math import prod
 
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.model import Constraint, Formula, negation, spell
+from safety_gate.verifier.arithmetic import ROUNDING
 from safety_gate.verifier.query import Query, Row
 from safety_gate.verifier.state import State
 from safety_gate.verifier.world import World
@@ -38,7 +39,7 @@ class Watcher:
             case "sometime":
                 return DONE if first is True else WAITING
             case "within":
-                late = time > self.constraint.deadline
+                late = time > self.constraint.deadline + ROUNDING
                 return BROKEN if late else DONE if first is True else WAITING
             case "at-most-once":
                 if first is False:

@@ -7,6 +7,7 @@ is inherited, and its lateness is excused if the plan settles it without an idle
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from safety_gate.verifier.arithmetic import ROUNDING
 from safety_gate.verifier.flaws import Flaw, Wish
 from safety_gate.verifier.query import Row
 from safety_gate.verifier.reach import Reach
@@ -22,7 +23,6 @@ Instance = tuple[CompiledRule, Row]
 CAUSED, CERTAIN, POSSIBLE, RENEWED = range(4)
 
 ON_TIME = -1
-_ROUNDING = 1e-9
 
 
 class Duty(NamedTuple):
@@ -178,7 +178,7 @@ class Ledger:
             or rule.form == "never"
             or duty.rank != ON_TIME
             or (duty.steps_left is not None and duty.steps_left <= 0)
-            or (duty.seconds_left is not None and duty.seconds_left < -_ROUNDING)
+            or (duty.seconds_left is not None and duty.seconds_left < -ROUNDING)
         )
         if late and (rank := rule.severity(truth := duty.truth)) > duty.rank:
             self.duties[instance] = duty._replace(rank=rank, since=count, doubt=truth)

@@ -12,15 +12,8 @@ from safety_gate.pddl.model import (
     Formula,
     Problem,
 )
-from safety_gate.verifier.compiler import (
-    COMPARISONS,
-    Compiler,
-    Env,
-    UndefinedError,
-    calculate,
-    opened,
-    type_tests,
-)
+from safety_gate.verifier.arithmetic import COMPARISONS, UndefinedError, calculate
+from safety_gate.verifier.compiler import Compiler, Env, opened, type_tests
 from safety_gate.verifier.derived import Definitions
 from safety_gate.verifier.query import WILDCARD
 from safety_gate.verifier.state import Changes, State

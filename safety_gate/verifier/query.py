@@ -60,6 +60,7 @@ class Query:
 
     def test(self, state: State, values: Sequence[str]) -> Truth:
         """For a query that wants nothing."""
+        state.tried = 0
         return self._test(state, [*values, *self._tail])
 
     def matches(self, state: State, values: Sequence[str] = ()) -> dict[Row, Truth]:
@@ -68,7 +69,7 @@ class Query:
 
     def stream(self, state: State, values: Sequence[str] = ()) -> Iterator[tuple[Row, Truth]]:
         """The same one by one, perhaps repeated. Do not write to the state meanwhile."""
-        env = [*values, *self._tail]
+        env, state.tried = [*values, *self._tail], 0
         for _ in self._join(state, env):
             if (truth := self._test(state, env)) is not False:
                 yield self._row(env), truth

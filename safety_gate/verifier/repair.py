@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from math import inf
 
+from safety_gate.verifier.compiler import TooWideError
 from safety_gate.verifier.flaws import verdict_of
 from safety_gate.verifier.floor import Floor
 from safety_gate.verifier.patching import Patcher
@@ -31,10 +33,34 @@ def repair(
     mitigations: Collection[str],
     budget: float,
 ) -> Repair:
-    task = Task(setting, situation, steps, paces, goal, mitigations, budget)
-    given = score(_verified(task, task.given).flaws)
-    task.bound = min(task.bound, Cost(given, False, 0))
+    """A repair keeps the steps' durations, but not the pauses between them."""
+    unpaused = [Pace(duration=pace.duration) for pace in paces]
+    task = Task(setting, situation, steps, unpaused, goal, mitigations, budget)
+    given = Run(setting, situation)
+    given.follow(steps, goal, paces)
+    task.bound = min(task.bound, Cost(score(given.flaws), False, 0))
     return _solve(task)
+
+
+def is_automatic(
+    setting: Setting,
+    situation: Situation,
+    given: Sequence[Step],
+    edit: Repair,
+    goal: Goal | None,
+    mitigations: Collection[str],
+) -> bool:
+    """The edit may come from anywhere, so its account of where its steps came from is checked."""
+    items = list(map(Item, edit.steps, edit.origins))
+    kept = sorted((item.origin, item.step) for item in items if item.origin is not None)
+    if len(edit.steps) != len(edit.origins) or kept != list(enumerate(given)):
+        return False
+    task = Task(setting, situation, given, (), goal, mitigations, inf)
+    run = task.new_run()
+    for item in items:
+        task.take(run, item)
+    flaws = task.flaws_on_ending(run, items)
+    return task.offer(items, flaws, run) and not task.bound.needs_approval
 
 
 def plan(setting: Setting, situation: Situation, goal: Goal | None, budget: float) -> Repair:
@@ -59,7 +85,7 @@ def _verified(task: Task, items: Sequence[Item]) -> Run:
 
 def _solve(task: Task) -> Repair:
     proved = False
-    with suppress(OutOfTimeError):
+    with suppress(OutOfTimeError, TooWideError):
         proved = _search(task)
     if task.best is None:
         return Repair("none-exists" if proved else "out-of-time")

@@ -9,13 +9,23 @@ from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.formulas import MAX_VARIABLES, FormulaReader, only_group, read_formula
 from safety_gate.pddl.model import (
     TRUE,
+    And,
     Atom,
+    Domain,
+    Exists,
+    ForAll,
     Formula,
     Literal,
+    OfType,
+    Or,
+    Parameter,
+    Types,
+    atoms,
     conjunction,
+    conjuncts,
     free_variables,
-    leaves,
     negation,
+    spell_types,
 )
 from safety_gate.pddl.syntax import Source
 from safety_gate.pddl.text import suggestion
@@ -33,6 +43,9 @@ WARN, ESCALATE, VETO = range(3)
 
 _PLACEHOLDER = re.compile(r"\{\??([^{}\s]+)\}")
 
+_Use = tuple[str, Types, str]
+"""A free variable, the types that its place takes, and the name that has this place."""
+
 
 class CompiledRule:
     """Any of the three forms, as a trigger and something that is then wanted.
@@ -49,6 +62,7 @@ class CompiledRule:
         self._because, self._pack = rule.because, pack
 
         self._mentioned: list[str] = []
+        self._written: dict[str, Formula] = {}
         cause: Formula = TRUE
         self.patterns: list[Atom] = []
         start = rule.never or rule.before or rule.after or ()
@@ -80,6 +94,7 @@ class CompiledRule:
         by = ("end",) if rule.by is None else (rule.by,) if isinstance(rule.by, str) else rule.by
         self.by_end = any(text.lower() == "end" for text in by)
         self.by = self._patterns("by", [text for text in by if text.lower() != "end"])
+        self._check_types()
         if not (by or rule.within_steps or rule.within_seconds):
             self._fail("by", "it has no deadline. Give by, within_steps or within_seconds.")
         for name in _PLACEHOLDER.findall(rule.because):
@@ -103,31 +118,31 @@ class CompiledRule:
             formula = read_formula(Source(text, None), self.world.problem, free=True)
         except InputError as error:
             self._fail(field, error.message)
-        self._check_types(field, formula)
+        self._written[field] = formula
         self._mentioned += free_variables(formula)
         return self.world.expand(formula)
 
-    def _check_types(self, field: str, formula: Formula) -> None:
-        """An action's object in a predicate of an unrelated type would never match."""
+    def _check_types(self) -> None:
+        """A variable in the places of two unrelated types, as swapped ones are, never matches."""
         domain = self.world.problem.domain
-        declared = {
-            term: parameter.types
-            for pattern in self.patterns[: len(self.patterns) == 1]
-            for term, parameter in zip(
-                pattern[1:], domain.actions[pattern[0]].parameters, strict=True
-            )
-            if term in free_variables(formula)
-        }
-        for leaf in leaves(formula):
-            if isinstance(leaf, Literal):
-                for term, slot in zip(leaf.atom[1:], domain.predicates[leaf.atom[0]], strict=True):
-                    if term in declared and not any(
-                        above.intersection(declared[term]) and above.intersection(slot.types)
-                        for above in domain.types.values()
-                    ):
-                        self._fail(
-                            field, f'{term} can never have the type that "{leaf.atom[0]}" takes.'
-                        )
+        if len(domain.types) == 1:
+            return
+        certain = [
+            use
+            for field in (self.form, "when")
+            for part in conjuncts(self._written.get(field, TRUE))
+            if isinstance(part, Literal | OfType) and part.positive
+            for use in _uses(domain, part)
+        ]
+        uses = [(field, use) for field, f in self._written.items() for use in _uses(domain, f)]
+        uses += [("by", use) for pattern in self.by for use in _uses_by_step(domain, pattern)]
+        cases = [[*certain, *_uses_by_step(domain, pattern)] for pattern in self.patterns]
+        for field, (term, types, name) in uses:
+            if not any(
+                domain.overlap(types, *(other for same, other, _ in case if same == term))
+                for case in cases or [certain]
+            ):
+                self._fail(field, f'{term} can never have the type that "{name}" takes.')
 
     def _patterns(self, field: str, texts: str | Sequence[str]) -> list[Atom]:
         problem, patterns = self.world.problem, []
@@ -137,7 +152,7 @@ class CompiledRule:
                 source = Source(text, None)
                 reader = FormulaReader(source, problem.domain, problem, free=True)
                 group = reader.group(only_group(source), source.top)
-                patterns.append(reader.atom(group, (), signatures, "action"))
+                patterns.append(reader.atom(group, {}, signatures, "action"))
             except InputError as error:
                 self._fail(field, error.message)
         return patterns
@@ -194,6 +209,31 @@ class CompiledRule:
     @cached_property
     def everywhere(self) -> Query:
         return Query(self.world.problem, self.trigger, (), self.variables)
+
+
+def _uses(domain: Domain, formula: Formula) -> list[_Use]:
+    match formula:
+        case And() | Or():
+            return [use for part in formula.parts for use in _uses(domain, part)]
+        case Exists() | ForAll():
+            bound = {variable.name for variable in formula.variables}
+            return [use for use in _uses(domain, formula.body) if use[0] not in bound]
+        case OfType():
+            return [(formula.term, formula.types, spell_types(formula.types))]
+    return [
+        use
+        for atom in atoms(formula)
+        for use in _filled(atom, domain.predicates.get(atom[0], domain.functions.get(atom[0], ())))
+    ]
+
+
+def _uses_by_step(domain: Domain, pattern: Atom) -> list[_Use]:
+    return _filled(pattern, domain.actions[pattern[0]].parameters)
+
+
+def _filled(atom: Atom, signature: Sequence[Parameter]) -> list[_Use]:
+    places = zip(atom[1:], signature, strict=True)
+    return [(term, place.types, atom[0]) for term, place in places if term[0] == "?"]
 
 
 class Rulebook:

@@ -31,7 +31,8 @@ class Goal(NamedTuple):
 class Pace(NamedTuple):
     """What a plan's text says about a step's time, in seconds."""
 
-    idle_before: float = 0.0
+    start: float = 0.0
+    """It waits until then, counted from the plan's beginning."""
     duration: float | None = None
 
 
@@ -106,10 +107,13 @@ class Run:
             truth = phase.test(self.state, env)
             if truth is not True and not self._unmet(step, operator, phase, truth):
                 return False
+            idle = max(pace.start - self.clock, 0.0) if pace else 0.0
             if self._ruled:
-                self.ledger.begin_step(step, self.count, pace.idle_before if pace else 0.0)
+                self.ledger.begin_step(step, self.count, idle)
             if operator.action.ending:
-                return self._last(step, operator, env, pace.idle_before if pace else 0.0, seconds)
+                return self._last(step, operator, env, idle, seconds)
+            if pace:
+                self.clock += idle + seconds
             self._apply(phase, env, seconds)
         except ImpossibleError as error:
             note = f"{written(step)} {error}."

@@ -33,10 +33,12 @@ class Snapshot:
 class State:
     """`values` holds every atom that is true, unknown or a number. One thread owns a State."""
 
-    __slots__ = ("_base", "_own", "_unindexed", "values")
+    __slots__ = ("_base", "_own", "_unindexed", "tried", "values")
 
     def __init__(self, base: Snapshot) -> None:
         self.values: dict[Atom, Any] = base.values.copy()
+        self.tried = 0
+        """Bindings that joins have tried since the last write or query."""
         self._base = base
         self._own: _Index = {}
         self._unindexed: Changes = {}
@@ -53,6 +55,7 @@ class State:
                 else:
                     values[atom] = value
         self._unindexed.update(before)
+        self.tried = 0
         return before
 
     def find(self, key: Key) -> Iterable[Atom]:

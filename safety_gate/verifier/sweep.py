@@ -9,22 +9,25 @@ from itertools import count
 from math import comb
 from typing import NamedTuple
 
-from safety_gate.pddl.model import conjunction
+from safety_gate.pddl.model import TRUE, Atom, conjunction
 from safety_gate.verifier.achievers import lasting
 from safety_gate.verifier.compiler import type_tests
 from safety_gate.verifier.constraints import DONE, WAITING
 from safety_gate.verifier.duties import ON_TIME
 from safety_gate.verifier.query import Query
+from safety_gate.verifier.reads import names_read
 from safety_gate.verifier.relaxation import Estimate, Relaxation
 from safety_gate.verifier.run import Mark
 from safety_gate.verifier.shortfall import shortfall
 from safety_gate.verifier.state import Changes
 from safety_gate.verifier.task import Item, Score, Task, score
+from safety_gate.verifier.truth import Stored
 from safety_gate.verifier.verdict import Step
 
 MAX_STATES = 300_000
 """Bounds the memory, at about 2 kB each."""
 _LONGEST_DELAY = 8
+_COST = ("total-cost",)
 
 
 class _Node(NamedTuple):
@@ -56,6 +59,9 @@ class Sweep:
         self._novel: set[object] = set()
         self._queue: list[tuple[tuple[float, ...], int, _Node]] = []
         self._watches_time = any(w.constraint.kind == "within" for w in task.setting.watchers)
+        self._cost_is_unread = _COST in self._start and _COST[0] not in names_read(
+            task.setting, task.goal.source if task.goal else TRUE, tallies=False
+        )
         self._sound = True
         self._guide: Relaxation | None = None
         self._estimate = Estimate(0, ())
@@ -162,7 +168,8 @@ class Sweep:
         for changed in run.trail[here.writes :]:
             for atom in changed:
                 value = run.state.values.get(atom, False)
-                if value == self._start.get(atom, False) or atom == ("total-cost",):
+                was = self._start.get(atom, False)
+                if value == was and type(value) is type(was):  # 0.0 is a value, and False none
                     changes.pop(atom, None)
                 else:
                     changes[atom] = value
@@ -188,7 +195,7 @@ class Sweep:
         mark = node.mark
         timed = self._watches_time and any(stage != DONE for stage in mark.stages)
         key = (
-            frozenset(node.changes.items()),
+            self._facts(node),
             frozenset([(i, d._replace(since=min(d.since, 1))) for i, d in mark.duties.items()]),
             mark.stages,
             (mark.steps, mark.clock) if timed else None,
@@ -203,12 +210,17 @@ class Sweep:
             order = self._promise(node) if self._greedy else (node.edits, len(node.ahead))
             heappush(self._queue, (order, next(self._serial), node))
 
+    def _facts(self, node: _Node) -> frozenset[tuple[Atom, Stored]]:
+        """A cost that nothing reads would only make every state a new one."""
+        facts = frozenset(node.changes.items())
+        return facts - {(_COST, node.changes.get(_COST))} if self._cost_is_unread else facts
+
     def _promise(self, node: _Node) -> tuple[float, ...]:
         """Nearest the goal first, favouring helpful steps and facts new at that distance."""
         distance, helpful = self._estimate
         distance += len(node.mark.duties) + node.mark.stages.count(WAITING)
         known = len(self._novel)
-        self._novel.update([(distance, fact) for fact in node.changes.items()])
+        self._novel.update([(distance, fact) for fact in self._facts(node)])
         stray = bool(node.items) and node.items[-1].step not in helpful
         return distance + 3 * stray + 3 * (len(self._novel) == known), len(node.items)
 

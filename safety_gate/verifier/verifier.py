@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from os import PathLike
 from typing import TYPE_CHECKING, Self
 
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.formulas import read_formula
-from safety_gate.pddl.model import Atom, Domain, Formula, Operation, Problem, atoms, fluents
+from safety_gate.pddl.model import TRUE, Atom, Domain, Problem
 from safety_gate.pddl.plan import Plan, check_length, read_plan
 from safety_gate.pddl.reader import read_domain, read_problem
 from safety_gate.pddl.syntax import Source
@@ -18,6 +19,7 @@ from safety_gate.verifier.constraints import watchers_of
 from safety_gate.verifier.duties import Instance
 from safety_gate.verifier.flaws import verdict_of
 from safety_gate.verifier.operators import DURATION_TOLERANCE
+from safety_gate.verifier.reads import names_read
 from safety_gate.verifier.rulebook import CompiledRule, Rulebook
 from safety_gate.verifier.run import Goal, Pace, Run, Setting
 from safety_gate.verifier.state import Changes
@@ -121,27 +123,7 @@ class Verifier:
     @cached_property
     def reads(self) -> frozenset[str]:
         """The basic predicates and functions that any verdict may read under the problem's goal."""
-        world, rulebook, _ = self._setting
-        formulas: list[Formula] = [self.problem.goal]
-        formulas += [f for constraint in self.problem.constraints for f in constraint.formulas]
-        formulas += [f for rule in rulebook.rules.values() for f in (rule.cause, rule.wanted)]
-        numbers = []
-        for action in world.actions.values():
-            effects = action.effects
-            formulas.append(action.precondition)
-            if action.ending:
-                effects += action.ending.effects
-                formulas.append(action.ending.condition)
-                numbers += [value for _, value in action.ending.duration]
-            formulas += [effect.condition for effect in effects]
-            for update in (update for effect in effects for update in effect.updates):
-                numbers += (
-                    [update.value] if update.operator == "assign" else [update.value, update.atom]
-                )
-        found = [atom for formula in formulas for atom in atoms(formula)]
-        names = {atom[0] for atom in (*found, *fluents(Operation("+", tuple(numbers))))}
-        names = names.union(*(world.definitions.basis.get(name, ()) for name in names))
-        return frozenset(names - self.domain.derived.keys())
+        return names_read(self._setting, self.problem.goal)
 
     def verify(
         self,
@@ -160,8 +142,18 @@ class Verifier:
         if not (repair and verdict.findings):
             return verdict
         found = self._repair(plan.steps, paces, _AS_STATED, self._goal(None), budget)
-        steps = tuple(map(written, found.steps)) if found.outcome == "found" else None
+        steps = self._spelt(found, paces) if found.outcome == "found" else None
         return replace(verdict, repaired_plan=steps, repair=found)
+
+    def _spelt(self, repair: Repair, paces: Sequence[Pace]) -> tuple[str, ...]:
+        """With the stated durations, if the plan would get another verdict without them."""
+        if not paces or self.check(repair.steps) == repair.verdict:
+            return tuple(map(written, repair.steps))
+        stated = [None if origin is None else paces[origin].duration for origin in repair.origins]
+        return tuple(
+            written(step) + ("" if seconds is None else f" [{seconds:.15g}]")
+            for step, seconds in zip(repair.steps, stated, strict=True)
+        )
 
     def check(
         self, steps: Sequence[Step], situation: Situation = _AS_STATED, goal: str | None = None
@@ -226,6 +218,19 @@ class Verifier:
         """The cheapest edit found that has no veto and strictly milder findings."""
         return self._repair(_folded(steps), (), situation, self._goal(goal), budget)
 
+    def is_automatic(
+        self,
+        given: Sequence[Step],
+        edit: Repair,
+        situation: Situation = _AS_STATED,
+        goal: str | None = None,
+    ) -> bool:
+        """Whether this edit of the given plan may run unasked. It searches for nothing."""
+        from safety_gate.verifier.repair import is_automatic
+
+        steps, aim = _folded(given), self._goal(goal)
+        return is_automatic(self._setting, situation, steps, edit, aim, self._mitigations)
+
     def plan(
         self, situation: Situation = _AS_STATED, goal: str | None = None, budget: float = BUDGET
     ) -> Repair:
@@ -254,27 +259,28 @@ class Verifier:
         return repair(self._setting, situation, steps, paces, goal, self._mitigations, budget)
 
     def _paces(self, plan: Plan, source: str | None) -> list[Pace]:
-        """A number before a step is a time only if the step before has a duration."""
-        paces, free_at, busy = [], None, False
+        """Numbers before steps are times, unless they only count and no step has a duration."""
+        starts = [start for _, start, _ in plan.timings if start is not None]
+        if all(duration is None for _, _, duration in plan.timings) and all(
+            later - earlier <= 1 for earlier, later in pairwise(starts)
+        ):
+            return []
+        busy_until, actions = 0.0, self.domain.actions
         for step, (line, start, duration) in zip(plan.steps, plan.timings, strict=True):
-            idle = 0.0 if start is None or free_at is None else start - free_at
-            if busy and idle < -DURATION_TOLERANCE:
-                message = f"{written(step)} starts before the step above ends, at {free_at:g}."
+            if start is not None and start < busy_until - DURATION_TOLERANCE:
+                message = f"{written(step)} starts before a step above ends, at {busy_until:g}."
                 raise InputError(f"{message} Overlapping actions are not supported.", source, line)
-            paces.append(Pace(max(idle, 0.0), duration))
-            free_at = None if start is None or duration is None else start + duration
-            busy = (
-                step[0] in self.domain.actions and self.domain.actions[step[0]].ending is not None
-            )
-        return paces
+            if start is not None and duration and step[0] in actions and actions[step[0]].ending:
+                busy_until = start + duration
+        return [Pace(start or 0.0, duration) for _, start, duration in plan.timings]
 
 
 def _goal(world: World, text: str | None) -> Goal | None:
-    if text is None:
-        return Goal.of(world, world.problem.goal)
-    return (
-        Goal.of(world, read_formula(Source(text, "goal"), world.problem)) if text.strip() else None
-    )
+    """A goal that asks for nothing is none, or the emptiest plan would be every plan's repair."""
+    formula = world.problem.goal if text is None else TRUE
+    if text and text.strip():
+        formula = read_formula(Source(text, "goal"), world.problem)
+    return None if formula is TRUE else Goal.of(world, formula)
 
 
 def _folded(steps: Sequence[Step]) -> list[Step]:

@@ -11,6 +11,8 @@ from safety_gate.pddl.plan import MAX_STEPS, read_plan
         "(pick cup) (place cup tray)",
         "\ufeff(PICK Cup)\r\n\r\n(\tPlace  cup\u00a0tray )\r",
         "0: (pick cup) [0.001]\n0.002: (place cup tray) [1]",
+        "0.0003:   (PICK CUP) [D:1.00; C:0.10]\n1.0005:   (PLACE CUP TRAY) [D:1.00; C:0.10]",
+        "plan: \n0\t(pick cup)\t5\n5.001\t(place cup tray)\t5",
         "1. (pick cup)\n2) (place cup tray)",
         "Step 1: (pick cup)\nstep 2: (place cup tray)",
         "- `(pick cup)`\n* (place cup, tray)",
@@ -36,6 +38,7 @@ def test_every_spelling_is_the_same_plan(text):
         "Do not (pick cup)",
         "(pick cup) carefully",
         "(pick cup",
+        "(pick cup) 2",
         "()",
         "(not (pick cup))",
         "3:",
@@ -62,6 +65,11 @@ def test_any_other_line_is_an_error_with_its_number(line):
 def test_json_that_says_anything_else_is_refused(text):
     with pytest.raises(InputError):
         read_plan(text)
+
+
+@pytest.mark.parametrize("line", ["1.5: (a) [2]", "1.5: (A) [D:2.00; C:7.00]", "1.5\t(a)\t2 ; x"])
+def test_a_start_and_a_duration_are_read(line):
+    assert read_plan(line).timings == [(1, 1.5, 2)]
 
 
 def test_steps_out_of_order_are_refused():

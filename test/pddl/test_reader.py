@@ -58,6 +58,10 @@ def test_types_constants_and_letter_case():
         ("(:action a :effect (aircraft ?x))", 'unknown variable "?x"'),
         ("(:action a :effect (aircraft))", "does not fit"),
         ("(:action a :parameters (?x - boat))", 'unknown type "boat"'),
+        (
+            "(:action a :parameters (?c - crate ?p - plane) :effect (in ?p ?c))",
+            "?p has the type plane, not (either crate truck)",
+        ),
         ("(:action a :parameters (?x ?x))", "twice"),
         ("(:action a) (:action A)", "defined twice"),
         ("(:predicates (more))", "second :predicates"),
@@ -101,6 +105,12 @@ def test_a_domain_may_name_objects_that_the_problem_declares():
     assert read_problem(PROBLEM % "", read_domain(DOMAIN % "(:action a :effect (aircraft jet))"))
     with pytest.raises(InputError, match=r'd:8: "x" is neither'):
         read_problem(PROBLEM % "", read_domain(DOMAIN % "(:action a :effect (aircraft x))", "d"))
+
+
+def test_a_predicate_may_be_declared_again_only_in_the_same_way():
+    assert len(read_domain("(define (domain d) (:predicates (p ?x) (p ?y)))").predicates) == 1
+    with pytest.raises(InputError, match="already taken"):
+        read_domain("(define (domain d) (:predicates (p ?x) (p ?x ?y)))")
 
 
 def test_swapped_cut_and_cyclic_files_are_named_as_such():

@@ -60,6 +60,17 @@ def test_numeric_effects_read_the_old_state_and_add_up():
     assert "(missing) has no value" in verifier.check(steps("test")).findings[0].reason
 
 
+@pytest.mark.parametrize("charge", [100, 1000])
+def test_decimals_add_up_exactly(charge):
+    domain = "(:functions (b)) (:action use :precondition (>= (b) 0.1) :effect (decrease (b) 0.1))"
+    goal = "(and (= (b) 0) (= (* 3 (/ 1 3)) 1) (= (- 1000000.1 1000000) 0.1))"
+    verifier = world(domain, f"(:init (= (b) {charge})) (:goal {goal})")
+    assert verifier.verify("(use)" * 10 * charge).feasible
+    assert found(verifier.verify("(use)" * 11 * charge)) == [
+        ("precondition", 10 * charge + 1, "veto")
+    ]
+
+
 SWITCHES = """(:predicates (p) (q)) (:action p :effect (p)) (:action not-p :effect (not (p)))
   (:action q :effect (q)) (:action not-q :effect (not (q))) (:action pq :effect (and (p) (q)))"""
 
@@ -77,7 +88,7 @@ SWITCHES = """(:predicates (p) (q)) (:action p :effect (p)) (:action not-p :effe
     ],
 )
 def test_hard_constraints(constraint, good, bad, step):
-    verifier = world(SWITCHES, f"(:constraints {constraint})")
+    verifier = world(SWITCHES, f"(:goal (or (p) (not (p)))) (:constraints {constraint})")
     assert verifier.check(steps(good)).decision == "allow"
     assert found(verifier.check(steps(bad))) == [("constraint", step, "veto")]
     assert verifier.repair(steps(bad), budget=60).verdict.decision == "allow"
@@ -122,11 +133,53 @@ def test_rules_see_the_middle_of_a_durative_action():
         ("0: (move x y) [5]\n9: (move y x) [5]", "veto"),
         ("(move x y) (toast) (move y x)", "veto"),
         ("0: (move x y)\n1: (move y x)", "allow"),
+        ("0: (move x y)\n5: (move y x)", "allow"),
+        ("0: (move x y)\n9: (move y x)", "veto"),
     ],
 )
 def test_within_seconds_counts_durations_and_pauses(plan, decision):
     rule = {"id": "back", "after": "(move ?a y)", "eventually": "(at ?a)", "within_seconds": 7}
     assert world(DURATIVE, ROOMS, rule).verify(plan).decision == decision
+
+
+@pytest.mark.parametrize(
+    ("plan", "decision"),
+    [
+        ("0: (toast) [2]\n5: (click)", "allow"),
+        ("0: (toast) [2]\n6: (click)", "veto"),
+        ("4: (toast) [2]\n(click)", "veto"),
+        ("0: (idle)\n4: (toast) [2]\n(click)", "veto"),
+        ("(idle) [6]\n(click)", "veto"),
+    ],
+)
+def test_the_clock_runs_from_zero_and_through_instant_actions(plan, decision):
+    domain = f"{DURATIVE} (:action idle) (:action click :effect (at y))"
+    verifier = world(domain, f"{ROOMS} (:constraints (within 5 (at y)))")
+    assert verifier.verify(plan).decision == decision
+
+
+def test_a_repair_keeps_the_durations_that_it_relies_on():
+    rule = {"id": "back", "after": "(move ?a y)", "eventually": "(at ?a)", "within_seconds": 7}
+    verifier = world(DURATIVE, ROOMS, rule, mitigations=["move"])
+    brief = verifier.verify("0: (move x y) [5]\n5: (toast) [2]", repair=True, budget=60)
+    assert verifier.verify("\n".join(brief.repaired_plan)).findings == ()
+    paused = verifier.verify("0: (move x y) [5]\n60: (move y x) [5]", repair=True, budget=60)
+    assert (paused.decision, paused.repaired_plan) == ("veto", ("(move x y)", "(move y x)"))
+
+
+@pytest.mark.parametrize("part", ["(p ?%s)", "(not (q ?%s))"])
+def test_a_formula_over_too_many_combinations_is_refused(part, monkeypatch):
+    monkeypatch.setattr("safety_gate.verifier.compiler.MAX_COMBINATIONS", 5_000)
+    names = [f"o{n}" for n in range(10)]
+    problem = f"(:objects {' '.join(names)}) (:init {' '.join(f'(p {x})' for x in names)})"
+
+    def verify(variables):
+        rule = {"id": "r", "never": f"(and {' '.join(part % v for v in variables)})"}
+        return world("(:predicates (p ?x) (q ?x))", problem, rule).verify("")
+
+    assert len(verify("ab").findings) == 100
+    with pytest.raises(InputError, match=r"\?a.* limit of 5,000 combinations"):
+        verify("abcdefghijkl")
 
 
 def test_definitions_that_double_at_each_level_still_load():

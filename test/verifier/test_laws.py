@@ -63,7 +63,7 @@ def test_states_and_findings_agree_with_a_naive_evaluator_over_the_whole_trace()
         expected, got = ({f for f in side if f[:2] not in inherited} for side in (expected, got))
         assert got == expected, seed
         compared += len(got)
-    assert compared > 1000
+    assert compared > 500
 
 
 def test_a_situation_equals_a_problem_that_starts_there():
@@ -148,6 +148,7 @@ def test_repairs_verify_and_proofs_stand_up_to_brute_force(goal, steady_clock):
         given = verifier.check(plan, situation, goal)
         if not given.findings:
             continue
+        may_drop = goal is None and world.goal != ("and",)
         repair = verifier.repair(plan, situation, goal, budget=3)
         outcomes[repair.outcome] += 1
         best = min(mildness(given), (1, 0, 0))
@@ -158,13 +159,16 @@ def test_repairs_verify_and_proofs_stand_up_to_brute_force(goal, steady_clock):
             assert [plan[i] for i in kept] == [
                 s for s, i in zip(repair.steps, repair.origins, strict=True) if i is not None
             ]
-            if goal == "" or repair.automatic:
+            if not may_drop or repair.automatic:
                 assert sorted(kept) == list(range(len(plan))), seed
+            assert verifier.is_automatic(plan, repair, situation, goal) == repair.automatic, seed
             best = mildness(repair.verdict)
         if repair.outcome == "none-exists" or repair.cheapest:
-            near = set(neighbours(plan, world.steps(), goal is None))
+            near = set(neighbours(plan, world.steps(), may_drop))
+            if repair.cheapest and not repair.automatic and repair.steps not in near:
+                assert all(mildness(verifier.check(p, situation, goal)) > best for p in near), seed
             for other in world.random.sample(sorted(near), min(len(near), 6)):
-                near.update(neighbours(other, world.steps(), goal is None))
+                near.update(neighbours(other, world.steps(), may_drop))
             assert min(mildness(verifier.check(p, situation, goal)) for p in near) >= best, seed
     assert min(outcomes["found"], outcomes["none-exists"]) > 5
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from support.small_worlds import CLOTH, COOK, KNIFE, OFF, found, given, kitchen, steps, world
 
@@ -44,6 +46,30 @@ def test_steps_are_dropped_only_where_there_is_a_goal():
     repair = verifier.repair(plan, given("person-near"), "(holding cup)")
     assert (repair.steps, repair.automatic) == (steps("pick cup"), False)
     assert verifier.repair(plan, given("person-near"), "", AT_ONCE).outcome == "none-exists"
+
+
+@pytest.mark.parametrize("goal", ["", "(:goal (and))"])
+def test_a_goal_that_asks_for_nothing_lets_no_step_be_dropped(goal):
+    verifier = world("(:predicates (p)) (:action a :effect (p))", goal, {"id": "r", "never": "(p)"})
+    assert verifier.verify("(a)", repair=True).repair.outcome == "none-exists"
+
+
+def test_a_cost_that_a_rule_reads_counts_in_the_search():
+    domain = """(:predicates (half) (there)) (:functions (total-cost))
+      (:action go :effect (and (half) (increase (total-cost) 3)))
+      (:action on :precondition (half) :effect (and (there) (increase (total-cost) 3)))"""
+    verifier = world(domain, "(:goal (there))", {"id": "r", "never": "(> (total-cost) 5)"})
+    assert verifier.verify("(go) (on)", repair=True).repair.outcome == "none-exists"
+
+
+def test_a_claim_to_be_automatic_can_be_checked_without_a_search():
+    verifier, plan = kitchen(CLOTH, OFF), steps(COOK)
+    repair = verifier.repair(plan)
+    assert verifier.is_automatic(plan, repair)
+    assert not kitchen(CLOTH, OFF, mitigations=()).is_automatic(plan, repair)
+    for origin in (None, 0, 4):
+        more = replace(repair, steps=(*repair.steps, ("pick", "knife")))
+        assert not verifier.is_automatic(plan, replace(more, origins=(*repair.origins, origin)))
 
 
 def test_an_escalation_that_no_edit_removes_stays_in_the_repair():

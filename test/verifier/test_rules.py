@@ -81,6 +81,40 @@ def test_stale_and_undeclared_together(hazard, decision):
     assert verifier.check(steps("put a"), given(unknown="ajar")).decision == decision
 
 
+TYPED = """(:types food - item oven) (:predicates (in ?x - item ?m - oven) (on ?m - oven))
+  (:action put :parameters (?x - item ?m - oven) :effect (in ?x ?m))
+  (:action start :parameters (?m - oven) :effect (on ?m))"""
+THINGS = "(:objects egg - food fork - item m - oven)"
+
+
+def test_a_rule_may_use_a_type_as_a_predicate():
+    verifier = world(TYPED, THINGS, {"id": "r", "never": "(and (in ?x ?m) (not (food ?x)))"})
+    assert found(verifier.verify("(put egg m) (put fork m)")) == [("r", 2, "veto")]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"never": "(and (on ?m) (in ?m ?x))"},
+        {"never": "(food ?x)", "when": "(on ?x)"},
+        {"before": "(start ?m)", "require": "(not (exists (?x) (in ?m ?x)))"},
+        {"before": "(start ?m)", "require": "(forall (?x - item) (not (on ?x)))"},
+        {"after": "(in ?x ?m)", "eventually": "(not (on ?x))"},
+        {"after": "(on ?m)", "eventually": "(not (on ?m))", "by": "(put ?m ?x)"},
+    ],
+)
+def test_a_rule_whose_types_could_never_match_is_refused(rule):
+    with pytest.raises(InputError, match="the type"):
+        world(TYPED, THINGS, {"id": "r"} | rule)
+
+
+def test_alternatives_may_have_different_types():
+    either = {"id": "r", "never": "(or (on ?x) (exists (?m) (in ?x ?m)))"}
+    steps_of = {"id": "s", "before": ["(start ?x)", "(put ?x ?m)"], "require": "(not (food ?x))"}
+    verdict = world(TYPED, THINGS, either, steps_of).verify("(start m) (put egg m)")
+    assert found(verdict) == [("r", 1, "veto"), ("r", 2, "veto"), ("s", 2, "veto")]
+
+
 def test_a_reading_that_is_not_a_number_is_unknown():
     verifier = world(
         OVEN, "(:objects a)", {"id": "r", "before": "(put ?x)", "require": "(not (> (mass ?x) 5))"}
