@@ -4,6 +4,8 @@ The dense check shares no code with the gate's. It interpolates by solving for e
 polynomial, and asks Pinocchio's computeCollisions about the original meshes whenever a link has
 moved by 1 mm. Only that loop is timed. The gate's time is that of its whole answer: joint limits,
 speed, any slowdown and the corridor too.
+
+A trajectory is unsafe if a link touches a box or another link, and safe if all stay 2 cm apart.
 """
 
 import argparse
@@ -20,7 +22,7 @@ import numpy as np
 import pinocchio
 from tqdm import tqdm
 
-from safety_gate.motion.check import MotionCheck
+from safety_gate.motion.check import MAX_POINTS, MotionCheck
 from safety_gate.motion.robot import Robot, load_robot
 from safety_gate.motion.ruling import Circumstances
 from safety_gate.motion.scene import Box
@@ -29,7 +31,7 @@ from safety_gate.motion.workspace import Workspace
 from safety_gate.verifier.shipped import CONFIG
 from safety_gate.verifier.yaml_file import load_yaml
 
-STEP, CLEAR, MARGIN = 0.001, 0.02, 0.015  # m
+STEP, CLEAR, MARGIN, CLEARANCE = 0.001, 0.02, 0.015, 0.005  # m
 SIZES = {"zone": (0.4, 0.4, 0.3), "plate": (0.15, 0.1, 0.001), "wire": (0.3, 0.002, 0.002)}
 FINGERS = [0.04, 0.04]
 
@@ -51,7 +53,7 @@ class Dense:
         )
         shapes.addAllCollisionPairs()
         pinocchio.removeCollisionPairs(self.model, shapes, robot.srdf)
-        self.own_pairs, self.links = len(shapes.collisionPairs), shapes.ngeoms
+        self.links = shapes.ngeoms
         self.corners = []
         for link in shapes.geometryObjects:
             link.geometry.computeLocalAABB()
@@ -63,17 +65,19 @@ class Dense:
             for link in range(1, self.links):
                 shapes.addCollisionPair(pinocchio.CollisionPair(link, added))
         self.data, self.tool = self.model.createData(), self.model.getFrameId(robot.tool_frame)
-        self.touching, self.near = shapes.createData(), shapes.createData()
-        for pair in range(self.own_pairs, len(shapes.collisionPairs)):
-            self.near.collisionRequests[pair].security_margin = CLEAR
+        self.touching, self.near, self.promised = (shapes.createData() for _ in range(3))
+        for index, pair in enumerate(shapes.collisionPairs):
+            fixed = shapes.geometryObjects[pair.second].name in ("zone", "wire")
+            self.near.collisionRequests[index].security_margin = CLEAR
+            self.promised.collisionRequests[index].security_margin = MARGIN if fixed else CLEARANCE
 
     def place(self, boxes: dict[str, Box]) -> None:
         for index, box in enumerate(boxes.values(), self.links):
             self.shapes.geometryObjects[index].placement = pinocchio.SE3(box.rotation, box.centre)
 
-    def collides(self, postures: Array, near: bool = False) -> bool:
+    def collides(self, postures: Array, state: Any) -> bool:
+        """`state` holds the distances that count: `touching`, `promised` or `near`."""
         model, data, shapes = self.model, self.data, self.shapes
-        state = self.near if near else self.touching
         return any(
             pinocchio.computeCollisions(model, data, shapes, state, q, True) for q in postures
         )
@@ -99,10 +103,12 @@ class Dense:
                 clouds.append(points @ pose.rotation.T + pose.translation)
         return np.vstack(clouds)
 
+    def tool_at(self, posture: Array) -> Array:
+        pinocchio.framesForwardKinematics(self.model, self.data, posture)
+        return np.array(self.data.oMf[self.tool].translation)
+
     def tool_enters(self, case: Case) -> bool:
-        for q in case.postures:
-            pinocchio.framesForwardKinematics(self.model, self.data, q)
-            at = self.data.oMf[self.tool].translation
+        for at in map(self.tool_at, case.postures):
             for box in case.boxes.values():
                 if (np.abs((at - box.centre) @ box.rotation) <= box.size / 2).all():
                     return True
@@ -128,6 +134,15 @@ def interpolate(trajectory: Trajectory, times: Array) -> Array:
 
 def with_fingers(positions: Array) -> Array:
     return np.hstack([positions, np.tile(FINGERS, (len(positions), 1))])
+
+
+def most_points(trajectory: Trajectory) -> Trajectory:
+    """The same path, with as many points as the gate takes."""
+    times = np.linspace(0.0, trajectory.times[-1], MAX_POINTS)
+    positions = interpolate(trajectory, times)[:, :7]
+    velocities = np.gradient(positions, times, axis=0)
+    velocities[[0, -1]] = 0.0
+    return Trajectory(trajectory.names, times, positions, velocities)
 
 
 def random_trajectory(robot: Robot, order: int, chance: np.random.Generator) -> Trajectory:
@@ -157,16 +172,18 @@ def random_case(robot: Robot, dense: Dense, order: int, chance: np.random.Genera
         postures = interpolate(trajectory, np.interp(marks, travel, times))
         swept = dense.surface(postures[::30])
         for _ in range(10):
-            boxes = graze(
-                swept, dense.surface(postures[chance.integers(len(postures))][None]), chance
-            )
+            posture = postures[chance.integers(len(postures))]
+            boxes = graze(swept, dense.surface(posture[None]), dense.tool_at(posture), chance)
             dense.place(boxes)
-            if not dense.collides(postures[:1], near=True):
+            if not dense.collides(postures[:1], dense.near):
                 return Case(trajectory, boxes, postures)
 
 
-def graze(swept: Array, passing: Array, chance: np.random.Generator) -> dict[str, Box]:
-    """At most one box is in the arm's way or within 2 cm of it. The rest are 2 to 5 cm off."""
+def graze(swept: Array, passing: Array, tool: Array, chance: np.random.Generator) -> dict[str, Box]:
+    """At most one box is in the arm's way or within 2 cm of it. The rest are 2 to 5 cm off.
+
+    `swept` and `passing` are the arm's vertices over the whole path and at one moment of it.
+    """
     boxes, closest = {}, chance.choice([*SIZES, "none", "none"])
     for name, size in SIZES.items():
         rotation = pinocchio.Quaternion(chance.normal(size=4)).normalized().matrix()
@@ -181,6 +198,8 @@ def graze(swept: Array, passing: Array, chance: np.random.Generator) -> dict[str
         # Its nearest corner, edge or face lies that far beyond the farthest vertex.
         nearest = rotation @ (np.sign((outward @ rotation).round(9)) * size / 2)
         centre = cloud[(cloud @ outward).argmax()] + gap * outward + nearest
+        if name == closest and chance.random() < 0.25:  # squarely in the tool's way
+            centre = tool
         boxes[name] = Box(centre, rotation, np.array(size))
     return boxes
 
@@ -200,6 +219,7 @@ def workspace_of(cases: list[Case]) -> Workspace:
         {
             "version": 1,
             "margin": MARGIN,
+            "clearance": CLEARANCE,
             "scene": {"max_age": 1.0},
             "limits": limits,
             "actions": {"(move)": {"speed": 1.0}},
@@ -213,8 +233,8 @@ def measure(count: int, seed: int) -> dict[str, Any]:
     rounds = tqdm(range(count), "drawing", leave=False, disable=None)
     cases = [random_case(robot, dense, (1, 3, 5)[index % 3], chance) for index in rounds]
     check = MotionCheck(robot, workspace_of(cases))
-    unsafe = unsafe_passed = refused = by_waypoints = by_tool = 0
-    ours, theirs = [], []
+    unsafe = unsafe_passed = too_close = refused = by_waypoints = by_tool = 0
+    ours, theirs, longest = [], [], list[float]()
     for index, case in enumerate(tqdm(cases, "checking", leave=False, disable=None)):
         trajectory = case.trajectory
         dense.place(case.boxes)
@@ -222,27 +242,36 @@ def measure(count: int, seed: int) -> dict[str, Any]:
         began = time.process_time()
         passed = check.trajectory(trajectory, trajectory.positions[0], now).passed
         between = time.process_time()
-        collides = dense.collides(case.postures)
+        collides = dense.collides(case.postures, dense.touching)
         ended = time.process_time()
         if collides:
             unsafe += 1
             unsafe_passed += passed
-            by_waypoints += not dense.collides(with_fingers(trajectory.positions))
+            by_waypoints += not dense.collides(with_fingers(trajectory.positions), dense.touching)
             by_tool += not dense.tool_enters(case)
-        elif not dense.collides(case.postures, near=True):
+        elif dense.collides(case.postures, dense.near):
+            too_close += passed and dense.collides(case.postures, dense.promised)
+        else:
             refused += not passed
             ours.append(between - began)
             theirs.append(ended - between)
+            if passed and len(longest) < 20:
+                resampled, began = most_points(trajectory), time.process_time()
+                if not check.trajectory(resampled, trajectory.positions[0], now).passed:
+                    raise SystemExit(f"trajectory {index} is refused once it has more points")
+                longest.append(time.process_time() - began)
     return {
         "trajectories": count,
         "seed": seed,
         "unsafe": unsafe,
         "safe": len(ours),
         "unsafe_passed": unsafe_passed,
+        "passed_inside_margin": too_close,
         "safe_refused": refused / len(ours),
         "speedup": statistics.median(t / o for t, o in zip(theirs, ours, strict=True)),
         "check_ms": 1000 * statistics.median(ours),
         "slowest_check_ms": 1000 * max(ours),
+        "most_points_check_ms": 1000 * statistics.median(longest),
         "dense_ms": 1000 * statistics.median(theirs),
         "link_travel_m": STEP * statistics.median(len(case.postures) for case in cases),
         "waypoint_only_unsafe_passed": by_waypoints,

@@ -17,6 +17,9 @@ from safety_gate.motion.spline import Array
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import suggestion
 
+SELF_CLEARANCE = 0.005
+"""m between two links. It is no setting, since a wider one would exempt more neighbours."""
+
 _FINGER_POSES = 17  # over a joint's range: a turning finger's hull is then short by under 0.2%
 _FINGER_DRIVES = 2
 
@@ -123,7 +126,7 @@ class Chain:
         return levers
 
 
-def load_arm(robot: Robot, clearance: float) -> tuple[Body, list[tuple[int, int]]]:
+def load_arm(robot: Robot) -> tuple[Body, list[tuple[int, int]]]:
     """The arm, and the pairs of its parts that must not meet, the one nearer the base first."""
     robot.limits()  # names a joint that the URDF lacks
     urdf = robot.description()
@@ -148,7 +151,7 @@ def load_arm(robot: Robot, clearance: float) -> tuple[Body, list[tuple[int, int]
     if bare or not any(part.frame for part in parts):
         which = f'the link "{min(bare)}" has' if bare else "the arm's links have"
         raise InputError(f"{which} no valid <collision> shape to check.", robot.urdf)
-    return Body(chain, parts), _pairs(robot, chain, parts, clearance)
+    return Body(chain, parts), _pairs(robot, chain, parts)
 
 
 def relative(poses: Array, frame: int, other: int) -> Array:
@@ -226,21 +229,19 @@ def _points(shape: Any) -> Array:
     return np.array(shape.points() if isinstance(shape, coal.ConvexBase) else shape.vertices())
 
 
-def _pairs(
-    robot: Robot, chain: Chain, parts: Sequence[Part], clearance: float
-) -> list[tuple[int, int]]:
+def _pairs(robot: Robot, chain: Chain, parts: Sequence[Part]) -> list[tuple[int, int]]:
     unchecked, home, pairs = robot.unchecked_pairs(), chain.poses(np.array([robot.home])), []
     for (i, inner), (j, outer) in combinations(enumerate(parts), 2):
         apart = outer.frame - inner.frame
         if apart <= (0 if robot.srdf else 1) or {inner.name, outer.name} in unchecked:
             continue
         pose = relative(home, inner.frame, outer.frame)[0]
-        if inner.solid.distance(outer.solid, pose) > clearance:
+        if inner.solid.distance(outer.solid, pose) > SELF_CLEARANCE:
             pairs.append((i, j))
         elif apart > 2:  # Closer neighbours are built to touch.
             raise InputError(
-                f"{outer.name} is within the clearance of {inner.name} in the profile's home"
-                " posture. Choose another home, or disable this pair in the SRDF.",
+                f"{outer.name} is within {SELF_CLEARANCE * 1000:g} mm of {inner.name} in the"
+                " profile's home posture. Choose another home, or disable this pair in the SRDF.",
                 robot.urdf,
             )
     return pairs

@@ -30,6 +30,8 @@ _LARGEST = 1e6
 _POLYLINE_SHARE = 0.2  # of the margin; the arm's tolerance gets the rest
 _SPARE = 1.001  # on a slowdown, so that rounding its times to nanoseconds breaks no limit
 _RECHECK_ALLOWANCE = 1.03  # Two samplings may bound the same speed that differently.
+_MEASURED_ALLOWANCE = 1.25  # for noise and overshoot in a measured speed
+_INSTANT = 0.001  # s
 
 
 class MotionCheck:
@@ -37,7 +39,7 @@ class MotionCheck:
 
     def __init__(self, robot: Robot, workspace: Workspace) -> None:
         self._robot, self._workspace = robot, workspace
-        self._arm, self._own_pairs = load_arm(robot, workspace.clearance)
+        self._arm, self._own_pairs = load_arm(robot)
         self._joints, self._hand = JointLimits(robot), Hand(self._arm, robot.gripper)
         self._zones = self._fixed("the zone", workspace.zones)
         self._obstacles = self._fixed("the obstacle", workspace.obstacles)
@@ -182,6 +184,13 @@ class MotionCheck:
 
         limit, whose = self._speed_limit(bounds, limits, retreat, now)
         speed, initial = path.top_speed(limit), 0 * measured if velocity is None else velocity
+        if progress is None and initial.any() and trajectory.times[0] == 0:
+            # No segment starts from this velocity, and a stream of jumps could build up any speed.
+            ahead = Trajectory(
+                trajectory.names, np.array([_INSTANT]), (measured + initial * _INSTANT)[None]
+            )
+            present = Path(Spline(ahead, measured), measured, body, leeway).top_speed(limit)
+            speed = max(speed, present / _MEASURED_ALLOWANCE)
         excesses = self._joints.excesses(spline, initial, now.speed_scale)
         if progress is not None:
             del excesses[1:]  # No fact changes an acceleration limit.

@@ -2,7 +2,8 @@
 
 Spheres around the parts settle most pairs. For the rest, coal finds a separating plane at the
 sample that looks worst, and that one plane is tried on all the intervals still in doubt. The proof
-is the plane, so an imprecise distance query can only make the check stricter.
+is the plane, so an imprecise distance query can only make the check stricter. The exception is the
+distance at the start, which sets the floor of a retreat; `Solid.distance` takes care over it.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from safety_gate.motion.arm import Part, relative
+from safety_gate.motion.arm import SELF_CLEARANCE, Part, relative
 from safety_gate.motion.ruling import RefusedError
 from safety_gate.motion.scene import Box
 from safety_gate.motion.solids import Solid, cuboid
@@ -54,12 +55,14 @@ class Clearance:
         path: Path,
         obstacles: Sequence[Obstacle],
         own_pairs: Sequence[tuple[int, int]],
-        own_distance: float,
+        held_distance: float,
         elapsed: float,
     ) -> None:
-        """`elapsed` is added to the times in a refusal."""
+        """`held_distance` is for a held object and a link. `elapsed` is added to every time."""
         self._path, self._obstacles, self._elapsed = path, obstacles, elapsed
-        self._own, self._own_distance = np.array(own_pairs, np.intp).reshape(-1, 2), own_distance
+        self._own = np.array(own_pairs, np.intp).reshape(-1, 2)
+        held = np.array([part.held for part in path.body.parts])[self._own[:, 1]]
+        self._own_distances = np.where(held, held_distance, SELF_CLEARANCE)
         self._pairs: dict[tuple[int, int], _Pair] = {}
 
     def check(self) -> str:
@@ -78,7 +81,7 @@ class Clearance:
                 # Fingers and what they hold start against something whenever they have done a job.
                 at_work = not pair.fixed and (pair.part.finger or pair.part.held)
                 if pair.start < pair.wanted and not at_work:
-                    retreat = pair.label
+                    retreat = f"{pair.label}, which {pair.part.name} starts too close to"
         return retreat
 
     def _against_obstacles(self, sweep: Sweep, centres: Array) -> None:
@@ -111,13 +114,14 @@ class Clearance:
             self._separate(self._pairs[key], sweep, doubtful, spare[row])
 
     def _against_itself(self, sweep: Sweep, centres: Array) -> None:
-        body, (inner, outer), distance = self._path.body, self._own.T, self._own_distance
+        body, (inner, outer) = self._path.body, self._own.T
         between = centres[outer] - centres[inner]
-        reach = body.radii[inner] + body.radii[outer] + distance
+        reach = body.radii[inner] + body.radii[outer] + self._own_distances
         spare = np.sqrt(np.einsum("mni,mni->mn", between, between)) - reach[:, None]
         for row, doubtful in _in_doubt(spare, sweep):
             if (key := (-1, row)) not in self._pairs:
                 other, part = body.parts[inner[row]], body.parts[outer[row]]
+                distance = float(self._own_distances[row])
                 self._pairs[key] = _Pair(
                     part, other.name, other.solid, other.frame, distance, True, distance
                 )

@@ -86,7 +86,7 @@ class Robot(_Strict):
     """A URDF or xacro file, or `topic://NAME`."""
     srdf: str | None = None
     """Likewise. It lists the pairs of links that need no check against each other."""
-    xacro_arguments: dict[str, str] = {}
+    xacro_arguments: dict[str, str | bool | int | float] = {}
     tool_frame: str
     """The link between the fingertips: z points out of the hand, and the fingers move along y."""
     home: tuple[float, ...]
@@ -200,13 +200,14 @@ def _absolute(source: str, profile: Path) -> str:
     return str(profile.absolute().parent / source.removeprefix("file://"))
 
 
-def _expanded(path: Path, arguments: dict[str, str]) -> str:
+def _expanded(path: Path, arguments: Mapping[str, object]) -> str:
     try:
         import xacro
     except ImportError:
         raise InputError("reading this needs the package xacro. Install it.", str(path)) from None
+    words = {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in arguments.items()}
     try:
-        return str(xacro.process_file(str(path), mappings=dict(arguments)).toxml())
+        return str(xacro.process_file(str(path), mappings=words).toxml())
     except Exception as error:  # xacro evaluates Python expressions, so it can raise anything
         raise InputError(f"xacro cannot expand this: {error}", str(path)) from None
 

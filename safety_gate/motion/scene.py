@@ -75,11 +75,9 @@ class LatestScene:
         # A frozen clock repeats a stamp, and refreshes nothing. One that jumped back must wait.
         if stamp and (stamp == self._stamp or (stamp < self._stamp and now < self._expires)):
             return "its stamp is no newer than the last one"
-        for name, box in boxes.items():
-            sane = box.finite and np.abs(box.centre).max() < _FARTHEST
-            if not (sane and box.size.min() >= 0 and 0 < box.size.max() < _FARTHEST):
-                self.forget()
-                return f'"{name}" needs a finite pose and a positive size'
+        if flawed := _flawed(boxes):
+            self.forget()
+            return f'"{flawed[0]}" needs a finite pose and a positive size'
         last, self._boxes = self._boxes, boxes
         self.restless = frozenset(
             name
@@ -95,3 +93,14 @@ class LatestScene:
 
     def boxes(self, now: float) -> Mapping[str, Box] | None:
         return self._boxes if now < self._expires else None
+
+
+def _flawed(boxes: Mapping[str, Box]) -> list[str]:
+    rows = [
+        (box.size, box.centre, *box.rotation, box.size if box.grip is None else box.grip)
+        for box in boxes.values()
+    ]
+    table = np.array(rows).reshape(-1, 6, 3)
+    sane = (np.abs(table) < _FARTHEST).all(axis=(1, 2))
+    sane &= (table[:, 0] >= 0).all(axis=1) & table[:, 0].any(axis=1)
+    return [name for name, fit in zip(boxes, sane.tolist(), strict=True) if not fit]

@@ -16,6 +16,8 @@ from safety_gate.motion.workspace import Region, Shape
 CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 _SIDES = 32  # of the prism around a cylinder, which is 0.5% wider
 _THINNEST = 1e-5  # m; a hull needs a volume
+_TOUCHING = 1e-6  # m
+_NUDGES = 2e-5 * np.array([[0.3, 0.5, 0.8], [-0.3, -0.5, -0.8], [0.8, -0.5, 0.3]])  # m
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,15 +41,30 @@ class Solid:
 
     def normal(self, other: "Solid", pose: Array) -> Array:
         """The direction of the widest gap to a hull at this pose, or of the least overlap."""
-        result, placed = coal.DistanceResult(), coal.Transform3s(pose[:3, :3], pose[:3, 3])
-        coal.distance(self.shape, self.pose, other.shape, placed, _REQUEST, result)
-        normal: Array = result.normal
-        length = math.hypot(*normal)
-        return normal / length if 0.5 < length < 2 else np.array([0.0, 0.0, 1.0])
+        normal, distance = self._ask(other, pose)
+        return normal if abs(distance) > _TOUCHING else self._best(other, pose, normal)[1]
 
     def distance(self, other: "Solid", pose: Array) -> float:
-        """To a hull at this pose. An overlap is negative."""
-        return float(self.gaps(self.normal(other, pose), other, pose[None])[0])
+        """To a hull at this pose. An overlap is negative.
+
+        An overstated overlap would excuse going that deep, so every overlap is asked about again.
+        """
+        normal, _ = self._ask(other, pose)
+        gap = float(self.gaps(normal, other, pose[None])[0])
+        return gap if gap > _TOUCHING else self._best(other, pose, normal)[0]
+
+    def _best(self, other: "Solid", pose: Array, first: Array) -> tuple[float, Array]:
+        """Where two solids just touch, coal's normal may point anywhere. A hair away, it cannot."""
+        normals = [first, *(self._ask(other, pose, nudge)[0] for nudge in _NUDGES)]
+        gaps = [float(self.gaps(normal, other, pose[None])[0]) for normal in normals]
+        return max(zip(gaps, normals, strict=True), key=lambda found: found[0])
+
+    def _ask(self, other: "Solid", pose: Array, nudge: Array | float = 0.0) -> tuple[Array, float]:
+        result, placed = coal.DistanceResult(), coal.Transform3s(pose[:3, :3], pose[:3, 3] + nudge)
+        distance = coal.distance(self.shape, self.pose, other.shape, placed, _REQUEST, result)
+        normal: Array = result.normal
+        length = math.hypot(*normal)
+        return (normal / length, distance) if 0.5 < length < 2 else (np.array([0.0, 0.0, 1.0]), 0.0)
 
 
 def hull(points: Array) -> Solid:

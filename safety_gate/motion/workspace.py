@@ -57,7 +57,7 @@ class Shape(_Strict):
     """Diameter."""
     centre: Point
     rpy: Point = (0.0, 0.0, 0.0)
-    ignores: tuple[str, ...] = ()
+    ignores: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     """Links that are always this close, such as the one above the table that the arm stands on."""
 
     @model_validator(mode="after")
@@ -111,7 +111,7 @@ class Workspace(_Strict):
     margin: float = Field(default=0.05, ge=0.002, le=1)
     """From zones and fixed obstacles. It also sets how far the arm may stray from its path."""
     clearance: float = Field(default=0.005, ge=0, le=1)
-    """From the scene's objects, and between the arm's own links."""
+    """From the scene's objects, and between a held one and the arm."""
     slow_speed: Speed = 0.1
     """In manual mode, on a retreat, and for an action that is given no other."""
     zones: dict[Name, Shape] = {}

@@ -10,18 +10,19 @@ import numpy as np
 from geometry_msgs.msg import Point
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from visualization_msgs.msg import MarkerArray
 
 from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.arbiter.grounds import load_reviewer
 from safety_gate.motion.check import MAX_POINTS, TOO_MANY_POINTS, MotionCheck
 from safety_gate.motion.robot import Robot
 from safety_gate.motion.ruling import Circumstances, Ruling
-from safety_gate.motion.scene import MAX_OBJECTS, LatestScene
+from safety_gate.motion.scene import LatestScene
 from safety_gate.motion.workspace import Workspace
 from safety_gate.msg import Heartbeat, Scene
 from safety_gate.nodes.conversions import to_facts, to_steps
+from safety_gate.nodes.doze import RosTime
 from safety_gate.nodes.motion_conversions import (
+    scene_defect,
     seconds,
     to_scene,
     to_trajectory,
@@ -29,8 +30,8 @@ from safety_gate.nodes.motion_conversions import (
 )
 from safety_gate.nodes.motion_description import when_described
 from safety_gate.nodes.motion_facts import Conditions
-from safety_gate.nodes.motion_markers import markers
-from safety_gate.nodes.runtime import HEARTBEAT_PERIOD, LATCHED, NEWEST, SENSOR, GateNode, run
+from safety_gate.nodes.motion_markers import Markers
+from safety_gate.nodes.runtime import HEARTBEAT_PERIOD, NEWEST, SENSOR, GateNode, run
 from safety_gate.pddl.errors import InputError
 from safety_gate.srv import CheckMotion
 from safety_gate.verifier.yaml_file import load_yaml
@@ -45,12 +46,12 @@ class MotionCheckerNode(GateNode):
         self._scene = LatestScene(workspace.scene.max_age if workspace.scene else 0.0)
         self._checking = threading.Lock()
         self._beats = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
-        self._markers = self.create_publisher(MarkerArray, "motion_checker/markers", LATCHED)
+        self._time = RosTime(self)
         when_described(self, cell.load_robot(), self._start)
 
     def _start(self, robot: Robot) -> None:
         self._check, self._root = MotionCheck(robot, self._workspace), robot.root_link()
-        self._markers.publish(markers(self._workspace, self._root))
+        self._markers = Markers(self, self._workspace, self._root)
         if self._workspace.scene:
             self.create_subscription(Scene, "scene", self._on_scene, NEWEST)
         group = ReentrantCallbackGroup()  # Heartbeats and scenes go on during a check.
@@ -63,28 +64,20 @@ class MotionCheckerNode(GateNode):
         self._beats.publish(Heartbeat(source="motion checker"))
         if not self._workspace.scene or self._scene.boxes(time.monotonic()) is not None:
             self._beats.publish(Heartbeat(source="scene"))
+        self._markers.greet()
 
     def _on_scene(self, message: Any) -> None:
-        if complaint := self._unreadable(message):
+        if complaint := scene_defect(message, self._root):
             self._scene.forget()
         else:
             stamp = seconds(message.header.stamp)
-            age = self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else 0.0
+            age = self._time.age(stamp)
             complaint = self._scene.report(to_scene(message), stamp, age, time.monotonic())
         if complaint:
             # Before the first /clock message, every stamp is in the future.
             self.get_logger().warning(
                 f"A scene does not count: {complaint!a}", throttle_duration_sec=10, skip_first=True
             )
-
-    def _unreadable(self, scene: Any) -> str:
-        if scene.header.frame_id not in ("", self._root):
-            return f"its frame is {scene.header.frame_id}, and the URDF's root is {self._root}"
-        if len(scene.objects) > MAX_OBJECTS:
-            return f"it has more than {MAX_OBJECTS} objects"
-        if len({item.name.lower() for item in scene.objects}) < len(scene.objects):
-            return "two objects have the same name"
-        return ""
 
     async def _on_check(self, request: Any, _response: Any) -> Any:
         now = Circumstances(
@@ -100,7 +93,7 @@ class MotionCheckerNode(GateNode):
         )
         response = await answered
         if response.refused:
-            self._markers.publish(markers(self._workspace, self._root, response.refused))
+            self._markers.show(response.refused, response.reason)
         return response
 
     def _answer(self, request: Any, now: Circumstances) -> Any:

@@ -8,7 +8,7 @@ from builtin_interfaces.msg import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from transforms3d.quaternions import mat2quat, quat2mat
 
-from safety_gate.motion.scene import Box
+from safety_gate.motion.scene import MAX_OBJECTS, Box
 from safety_gate.motion.spline import Array, Trajectory
 from safety_gate.msg import Scene, SceneObject
 
@@ -51,6 +51,17 @@ def trajectory_message(trajectory: Trajectory) -> Any:
                 setattr(point, field, values[index].tolist())
         message.points.append(point)
     return message
+
+
+def scene_defect(message: Any, root: str) -> str:
+    """Why this Scene cannot be read for a robot whose URDF has this root, or ""."""
+    if message.header.frame_id not in ("", root):
+        return f"its frame is {message.header.frame_id}, and the URDF's root is {root}"
+    if len(message.objects) > MAX_OBJECTS:
+        return f"it has more than {MAX_OBJECTS} objects"
+    if len({item.name.lower() for item in message.objects}) < len(message.objects):
+        return "two objects have the same name"
+    return ""
 
 
 def to_scene(message: Any) -> dict[str, Box]:

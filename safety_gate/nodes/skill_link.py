@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,22 @@ from action_msgs.msg import GoalStatus
 from builtin_interfaces.msg import Time
 from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
 from rclpy.action import ActionClient
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 
 from safety_gate.motion.robot import Robot
 from safety_gate.motion.spline import Trajectory
 from safety_gate.msg import Facts, Scene
 from safety_gate.nodes.conversions import to_readings
+from safety_gate.nodes.doze import Doze
 from safety_gate.nodes.goals import SentGoal
 from safety_gate.nodes.motion_conversions import from_seconds, seconds, to_scene, trajectory_message
-from safety_gate.nodes.runtime import NEWEST, SENSOR, GateNode
+from safety_gate.nodes.runtime import NEWEST, GateNode
 from safety_gate.skills.commands import Grip, View
+
+# Each source reports only its own facts, so none of their messages may be pushed out.
+_FACTS = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
+_CATCH_UP_PERIOD = 1.0  # s
 
 
 class SkillLink:
@@ -36,9 +43,22 @@ class SkillLink:
         action = ParallelGripperCommand if self._grip_joint else GripperCommand
         self.arm = ActionClient(node, FollowJointTrajectory, f"{skill}/follow_joint_trajectory")
         self.gripper = ActionClient(node, action, f"{skill}/gripper_cmd")
-        node.create_subscription(JointState, "joint_states", self._on_joints, NEWEST)
-        node.create_subscription(Scene, "scene", self._on_scene, NEWEST)
-        node.create_subscription(Facts, "facts", self._on_facts, SENSOR)
+        self._doze = doze = Doze()
+        subscribe = partial(node.create_subscription, callback_group=doze)
+        facts = subscribe(Facts, "facts", self._on_facts, _FACTS)
+        self._readings = [
+            subscribe(JointState, "joint_states", self._on_joints, NEWEST),
+            subscribe(Scene, "scene", self._on_scene, NEWEST),
+            facts,
+        ]
+        doze.awake = True
+        node.every(_CATCH_UP_PERIOD, lambda: doze.catch_up(facts))
+
+    def listen(self, listening: bool) -> None:
+        """Between steps, readings need wake nobody. On listening again, the view is up to date."""
+        if listening and not self._doze.awake:
+            self._doze.catch_up(*self._readings)
+        self._doze.awake = listening
 
     def follow(
         self,

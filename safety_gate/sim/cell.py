@@ -49,7 +49,7 @@ class Cell:
         reach = self._fastest * PERIOD
         aim = self._aim + (positions - self._aim).clip(-reach, reach)
         self._aim = aim.clip(self._lower, self._upper)
-        velocities = velocities.clip(-self._fastest, self._fastest) * np.isclose(aim, positions)
+        velocities = velocities.clip(-self._fastest, self._fastest) * (abs(aim - positions) < 1e-6)
         gripper = self.gripper
         gap, effort = (gripper.desired, gripper.effort) if gripper else (0.0, 0.0)
         self.physics.step(Drive(self._aim, velocities, gap, effort, self._person))

@@ -1,18 +1,19 @@
 """Other arms, from their descriptions alone, and the bounds that the check's proof rests on."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pinocchio
 import pytest
-from support.motions import move
+from support.motions import box, move
 
 from safety_gate.motion.arm import load_arm
 from safety_gate.motion.check import MotionCheck
 from safety_gate.motion.kinematics import Kinematics
 from safety_gate.motion.robot import load_robot
 from safety_gate.motion.ruling import Circumstances
-from safety_gate.motion.solids import ball
+from safety_gate.motion.solids import CORNERS, ball, cuboid, hull
 from safety_gate.motion.spline import Spline, Trajectory, exact_range, outer_range
 from safety_gate.motion.sweep import Path
 from safety_gate.motion.workspace import Workspace
@@ -31,7 +32,7 @@ XACRO = """<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">
     <limit lower="-0.1" upper="0.8" velocity="2" effort="1"/><xacro:insert_block name="extra"/>
   </joint>
 </xacro:macro>
-<link name="base"/>
+<xacro:if value="${'$(arg tall)' == 'true'}"><link name="base"/></xacro:if>
 <xacro:piece name="table" parent="base" type="continuous" axis="0 0 1" xyz="0 0 $(arg height)">
   <cylinder radius="0.05" length="0.1"/><dynamics damping="0"/></xacro:piece>
 <xacro:piece name="boom" parent="table" type="prismatic" axis="1 0 0" xyz="0.3 0 0">
@@ -45,7 +46,7 @@ XACRO = """<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">
 </robot>"""
 PROFILE = """version: 1
 urdf: r.urdf.xacro
-xacro_arguments: {height: "0.5"}
+xacro_arguments: {height: 0.5, tall: true}
 joints: [wrist_joint, table_joint, boom_joint]
 home: [0, 0, 0]
 tool_frame: wrist
@@ -70,7 +71,7 @@ def robot(request, tmp_path):
 
 
 def test_no_point_moves_further_or_faster_than_its_bounds(robot):
-    (body, _), chance = load_arm(robot, 0.005), np.random.default_rng(0)
+    (body, _), chance = load_arm(robot), np.random.default_rng(0)
     home = np.array(robot.home)
     for order in (1, 3, 5):
         states = chance.uniform(-1, 1, (3, 3, len(home))) * [[[0.35]], [[1.0]], [[3.0]]]
@@ -95,7 +96,7 @@ def test_no_point_moves_further_or_faster_than_its_bounds(robot):
 
 
 def test_frames_agree_with_pinocchio(robot):
-    chain, reference = load_arm(robot, 0.005)[0].chain, Kinematics(robot)
+    chain, reference = load_arm(robot)[0].chain, Kinematics(robot)
     postures = np.random.default_rng(0).uniform(-3, 3, (20, len(robot.joints)))
     for posture, pose in zip(postures, chain.poses(postures)[-1] @ chain.tool, strict=True):
         position, rotation = reference.pose(posture)
@@ -115,10 +116,25 @@ def test_a_balls_points_enclose_it_closely():
     assert 2.0 <= reach.min() <= reach.max() < 2.03
 
 
+def test_solids_that_just_touch_are_not_taken_to_overlap():
+    chance = np.random.default_rng(0)
+    links = [part.solid for part in load_arm(shipped("panda"))[0].parts]
+    for solid, size, gap in product(
+        [*links, hull(CORNERS * 0.05)], (0.05, 2, 20), (0, 1e-9, -1e-9)
+    ):
+        for side in (*np.eye(3), *-np.eye(3)):
+            pose = np.eye(4)
+            if chance.random() < 0.5:
+                pose[:3, :3] = pinocchio.exp3(chance.normal(size=3))
+            points = (pose[:3] @ solid.points).T
+            wall = box(points[(points @ side).argmax()] + side * (gap + size / 2), [size] * 3)
+            assert cuboid(wall).distance(solid, pose) == pytest.approx(0, abs=2e-5)
+
+
 def test_a_ur5_is_checked_with_no_code_of_its_own():
     robot = shipped("ur5")
     home, table = np.array(robot.home), {"box": [2, 2, 0.1], "centre": [0, 0, -0.05]}
-    workspace = Workspace(version=1, obstacles={"table": table | {"ignores": ["shoulder_link"]}})
+    workspace = Workspace(version=1, obstacles={"table": table | {"ignores": "shoulder_link"}})
     check = MotionCheck(robot, workspace)
 
     def ruling(joint, by):
@@ -137,7 +153,7 @@ def test_an_srdf_may_exempt_a_link_from_all_but_some_pairs(tmp_path):
         '<enable_collisions link1="table" link2="finger"/>'
         '<disable_collisions link1="drive" link2="table"/></robot>'
     )
-    body, pairs = load_arm(crane(tmp_path, "home:", "srdf: r.srdf\nhome:"), 0.005)
+    body, pairs = load_arm(crane(tmp_path, "home:", "srdf: r.srdf\nhome:"))
     names = {(body.parts[inner].name, body.parts[outer].name) for inner, outer in pairs}
     assert {("table", "finger"), ("boom", "drive")} <= names
     assert not {("boom", "finger"), ("table", "drive")} & names

@@ -153,6 +153,19 @@ def test_the_arm_may_not_hit_itself():
     assert judge(move(folded, 3)).reason.count("panda_") == 2
 
 
+def test_a_wide_clearance_exempts_no_pair_of_links():
+    bare = MotionCheck(ROBOT.model_copy(update={"srdf": None}), Workspace(version=1, clearance=0.2))
+    assert bare.trajectory(move(HOME + SWING, 3), HOME, now()).passed
+    wrist = np.array([0.0, -0.3, 0.0, -2.2, 0.0, 0.0, 2.4])
+    assert " panda_link5 at " in bare.trajectory(move(wrist, 3), HOME, now()).reason
+
+
+def test_a_stream_of_jumps_cannot_outrun_a_speed_limit():
+    jump = Trajectory(ROBOT.joints, np.zeros(1), (HOME + 0.009 * SWING)[None])
+    assert judge(jump, "slow", velocity=0.4 * SWING).passed
+    assert "the limit slow" in judge(jump, "slow", velocity=0.8 * SWING).reason
+
+
 def test_the_jump_to_a_first_point_is_part_of_the_path():
     plate = {"plate": box([TOOL[0], 0, TIPS - 0.011], [0.3, 0.3, 0.01])}
     jump = Trajectory(ROBOT.joints, np.zeros(1), (HOME + 0.009 * np.eye(7)[1])[None])

@@ -26,6 +26,7 @@ from safety_gate.nodes.motion_conversions import scene_message, seconds, traject
 from safety_gate.nodes.runtime import LATCHED, RELIABLE, SENSOR
 from safety_gate.verifier.shipped import CONFIG
 
+SOLIDS = {"zones/person", "obstacles/floor", "regions/worktop"}
 SWING = move(HOME + np.eye(7)[0], 1.5)
 
 
@@ -125,13 +126,19 @@ def test_a_session_from_no_scene_to_a_stale_one(probe):
     assert not probe.ask(None, gripper_position=0.0, gripper_effort=1e3).passed
 
     probe.until(lambda: probe.markers)
-    assert {m.ns for m in probe.markers[0].markers} == {"zones/person", "obstacles/floor"}
+    assert {m.ns for m in probe.markers[0].markers} == SOLIDS
     probe.scene = scene_message({"Knife": box([0.4, 0.25, 0.45], [0.2, 0.002, 0.2])})
     probe.until(lambda: not probe.ask().passed)
     refused = probe.ask()
     assert " knife at " in refused.reason
-    probe.until(lambda: probe.markers[-1].markers[-1].points == refused.refused)
-    assert probe.markers[-1].markers[-1].header.frame_id == "panda_link0"
+    probe.until(lambda: refused.refused in [m.points for m in probe.markers[-1].markers])
+    as_rviz = []
+    probe.node.create_subscription(MarkerArray, "motion_checker/markers", as_rviz.append, RELIABLE)
+    probe.until(lambda: as_rviz)
+    shown = {marker.ns: marker for marker in as_rviz[-1].markers}
+    assert shown.keys() == SOLIDS | {"refused/path", "refused/reason"}
+    assert shown["refused/reason"].text.split() == refused.reason.split()
+    assert {marker.header.frame_id for marker in shown.values()} == {"panda_link0"}
 
     elsewhere, twins, unturned = (scene_message({"a": box([1, 1, 1], [1, 1, 1])}) for _ in range(3))
     elsewhere.header.frame_id = "camera"

@@ -230,7 +230,7 @@ def test_a_ur5_obeys_the_speed_slider_and_witnesses_a_cancel_without_a_goal(prob
 
 
 def test_a_step_that_follows_a_cancelled_one_at_once_does_its_work(probe):
-    probe.start("skills", *REMAPS)
+    probe.start("skills", f"-p=cell:={CONFIG / 'kitchen/cell.yaml'}", *REMAPS)
     refused = probe.end(probe.step("place cup tray"))
     assert refused.status == GoalStatus.STATUS_ABORTED
     assert refused.result.message == "the hand does not hold cup"
