@@ -17,6 +17,7 @@ from safety_gate.verifier.verdict import Finding, Obligation, Repair, Step
 
 KINDS = frozenset({"start", "submitted", "answer", "note", "order", "motion", "step-done", "end"})
 """The records whose details a replay reads."""
+REMEMBERED_CHECKS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,22 @@ class Report:
     runs: int = 0
 
 
+class _Checker:
+    """A cell repeats its tasks, and the same question always gets the same check."""
+
+    def __init__(self, reviewer: Reviewer) -> None:
+        self.verifier = reviewer.verifier
+        self._reviewer = reviewer
+        self._known: dict[str, Answer] = {}
+
+    def check(self, question: Question) -> Answer:
+        if (key := repr(question)) not in self._known:
+            if len(self._known) == REMEMBERED_CHECKS:
+                self._known.clear()
+            self._known[key] = self._reviewer.answer(replace(question, kind="check"))
+        return self._known[key]
+
+
 class Replay:
     """Takes a log's records in order. With `rules` it also asks what those would have decided."""
 
@@ -66,8 +83,8 @@ class Replay:
         self._rules = rules
         self._conduct: Conduct | None = None
         self._grounds: object = None
-        self._reviewer: Reviewer
-        self._rival: Reviewer | InputError | None = None
+        self._checker: _Checker
+        self._rival: _Checker | InputError | None = None
         self._withdrawn: set[str] = set()
         self._labels: dict[str, str] = {}
         self._changes: dict[tuple[str, str], Change] = {}
@@ -109,14 +126,13 @@ class Replay:
             grounds = Grounds.model_validate(self._grounds)
             logged = f"the {{}} in record {entry['number']}"
             sources = logged.format("domain"), logged.format("problem")
-            self._reviewer = grounds.reviewer(sources)
+            self._checker = _Checker(grounds.reviewer(sources))
             if self._rules is not None:
                 old, new = ({r.id for r in pack.rules} for pack in (grounds.rules, self._rules))
                 self._withdrawn = old - new
                 try:
-                    self._rival = grounds.model_copy(update={"rules": self._rules}).reviewer(
-                        sources
-                    )
+                    revised = grounds.model_copy(update={"rules": self._rules})
+                    self._rival = _Checker(revised.reviewer(sources))
                 except InputError as error:
                     self._rival = error
         if isinstance(self._rival, InputError):
@@ -125,9 +141,9 @@ class Replay:
     def _answered(self, entry: Entry, question: Question, answer: Answer) -> str:
         if isinstance(answer, Checked):
             self.report.verdicts += 1
-            if isinstance(self._rival, Reviewer) and "task" in entry["details"]:
+            if isinstance(self._rival, _Checker) and "task" in entry["details"]:
                 self._compare(self._rival, entry, question, answer)
-            return _difference(answer, _check(self._reviewer, question))
+            return _difference(answer, self._checker.check(question))
         if isinstance(answer, Searched) and answer.outcome == "found":
             self.report.repairs += 1
             return self._fault_of_search(question, answer)
@@ -136,7 +152,7 @@ class Replay:
 
     def _fault_of_search(self, question: Question, found: Searched) -> str:
         """A search is bounded by time, so a second one could end elsewhere. Its result is fixed."""
-        again = _check(self._reviewer, replace(question, steps=found.steps))
+        again = self._checker.check(replace(question, steps=found.steps))
         if not (isinstance(again, Checked) and again.verdict.feasible):
             return "the plan that the search found is infeasible"
         if question.kind == "make-safe":  # It may have to leave some obligations open.
@@ -149,7 +165,7 @@ class Replay:
             for step, origin in zip(found.steps, found.origins, strict=True)
         ):
             return "the repair's account of which steps it kept is wrong"
-        verifier = self._reviewer.verifier
+        verifier = self._checker.verifier
         facts = spelt_out(question.situation.facts, verifier.problem)
         situation = configured_only(replace(question.situation, facts=facts))
         edit = Repair("found", found.steps, found.origins)
@@ -159,11 +175,11 @@ class Replay:
             return "the repair is logged as automatic, and needs an approval"
         return ""
 
-    def _compare(self, rival: Reviewer, entry: Entry, question: Question, logged: Checked) -> None:
+    def _compare(self, rival: _Checker, entry: Entry, question: Question, logged: Checked) -> None:
         # A rule that is gone would not have opened its obligations.
         owed = tuple(o for o in question.situation.obligations if o.rule not in self._withdrawn)
         situation = replace(question.situation, obligations=owed)
-        answer = _check(rival, replace(question, situation=situation))
+        answer = rival.check(replace(question, situation=situation))
         findings = answer.verdict.findings if isinstance(answer, Checked) else ()
         was = logged.verdict.decision
         now = answer.verdict.decision if isinstance(answer, Checked) else "no verdict"
@@ -189,10 +205,6 @@ class Replay:
 
 def _at(entry: Entry, reason: str) -> Discrepancy:
     return Discrepancy(entry["number"], entry["time"], reason)
-
-
-def _check(reviewer: Reviewer, question: Question) -> Answer:
-    return reviewer.answer(replace(question, kind="check"))
 
 
 def _difference(logged: Checked, again: Answer) -> str:
