@@ -181,7 +181,15 @@ class Robot(_Strict):
             if name not in described:
                 hint = suggestion(name, described, "Joints")
                 raise InputError(f'there is no joint "{name}".{hint}', self.urdf)
-        return {name: _limit(described[name], self.urdf) for name in self.joints}
+        limits = {name: _limit(described[name], self.urdf) for name in self.joints}
+        for (name, limit), home in zip(limits.items(), self.home, strict=True):
+            if not limit.lower <= home <= limit.upper:
+                raise InputError(
+                    f"the profile's home puts {name} at {home:g}, outside its range of"
+                    f" {limit.lower:g} to {limit.upper:g}. Angles are in radians.",
+                    self.urdf,
+                )
+        return limits
 
 
 def load_robot(path: str | PathLike[str], load_yaml: Callable[[Path, type[Robot]], Robot]) -> Robot:

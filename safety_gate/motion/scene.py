@@ -13,7 +13,7 @@ MAX_OBJECTS = 300
 
 _CLOCK_LAG = 0.1  # s by which a stamp may lead our clock, since /clock is a message too
 _STILL = 0.001  # m between two scenes
-_FARTHEST = 1000.0  # m
+_FARTHEST = 50.0  # m. A scene in millimetres would otherwise lie harmlessly far away.
 
 
 def button_of(owner: str) -> str:
@@ -77,7 +77,7 @@ class LatestScene:
             return "its stamp is no newer than the last one"
         if flawed := _flawed(boxes):
             self.forget()
-            return f'"{flawed[0]}" needs a finite pose and a positive size'
+            return f'"{flawed[0]}" needs a finite pose and a positive size, within {_FARTHEST:g} m'
         last, self._boxes = self._boxes, boxes
         self.restless = frozenset(
             name

@@ -30,10 +30,22 @@ def _listed(given: Any) -> Any:
     ]
 
 
+def _within(most: float, unit: str) -> AfterValidator:
+    """Read as it stands, a value in millimetres or degrees would put a zone somewhere else."""
+
+    def check(value: float) -> float:
+        if abs(value) > most:
+            raise ValueError(f"{value:g} is beyond the limit of {most:g}; the unit is {unit}")
+        return value
+
+    return AfterValidator(check)
+
+
 Name = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
-Length = Annotated[float, Field(gt=0, le=1000)]
-Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+Length = Annotated[float, Field(gt=0), _within(50, "metres")]
+Coordinate = Annotated[float, _within(50, "metres")]
+Angle = Annotated[float, _within(6.3, "radians")]
 Point = tuple[Coordinate, Coordinate, Coordinate]
 Speed = Annotated[float, Field(ge=0.001, le=10)]
 
@@ -45,7 +57,7 @@ class _Strict(BaseModel):
 class Region(_Strict):
     box: tuple[Length, Length, Length]
     centre: Point
-    rpy: Point = (0.0, 0.0, 0.0)
+    rpy: tuple[Angle, Angle, Angle] = (0.0, 0.0, 0.0)
 
 
 class Shape(_Strict):
@@ -56,7 +68,7 @@ class Shape(_Strict):
     sphere: Length | None = None
     """Diameter."""
     centre: Point
-    rpy: Point = (0.0, 0.0, 0.0)
+    rpy: tuple[Angle, Angle, Angle] = (0.0, 0.0, 0.0)
     ignores: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     """Links that are always this close, such as the one above the table that the arm stands on."""
 

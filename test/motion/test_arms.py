@@ -188,6 +188,7 @@ def test_a_finger_counts_wherever_it_could_be(tmp_path):
     [
         ("tool_frame: wrist", "tool_frame: wrists", 'Did you mean "wrist"'),
         ("tool_frame: wrist", "tool_frame: finger", "exactly the joints"),
+        ("home: [0,", "home: [45,", "puts wrist_joint at 45, outside its range"),
         ("r.urdf.xacro", "absent.urdf", "cannot read"),
         ("r.urdf.xacro", "topic://robot_description", "nothing has arrived"),
         ("${type}", "${1/0}", "xacro cannot expand"),

@@ -38,6 +38,8 @@ def test_a_steps_objects_fill_in_its_bounds(spelling):
         ("margin:", "margins:", 'Did you mean "margin"'),
         ("margin: 0.05", "margin: 0", "margin"),
         ("{box: [4.0,", "{sphere: 1, box: [4.0,", "exactly one of"),
+        ("[0.0, -1.55, 0.3]", "[0, -1550, 300]", "the unit is metres"),
+        ("{box: [4.0,", "{rpy: [0, 0, 45], box: [4.0,", "the unit is radians"),
         ("region: worktop", "region: desk", '"desk"'),
         ("grasps: ?x", "grasps: ?z", "no variable ?z"),
         ("(pick ?x)", "pick", "no action with distinct variables"),
@@ -92,7 +94,13 @@ def test_a_scene_goes_stale_from_its_stamp_and_a_frozen_clock_does_not_refresh_i
 
 
 @pytest.mark.parametrize(
-    "bad", [box([math.nan, 0, 0], [1, 1, 1]), box([0, 0, 0], [1, -1, 1]), box([0, 0, 0], [0, 0, 0])]
+    "bad",
+    [
+        box([math.nan, 0, 0], [1, 1, 1]),
+        box([0, 0, 0], [1, -1, 1]),
+        box([0, 0, 0], [0, 0, 0]),
+        box([420, 120, 0], [40, 40, 30]),
+    ],
 )
 def test_one_bad_box_voids_the_scene(bad):
     latest = LatestScene(0.5)
