@@ -199,7 +199,8 @@ class Ledger:
     ) -> None:
         rule, objects = instance
         wish = Wish(rule.wanted, rule.binding(objects), at)
-        self._flaws.append(Flaw(rule.id, step, objects, rank, note, wish, rule, truth))
+        abandoned = note is _OVERDUE
+        self._flaws.append(Flaw(rule.id, step, objects, rank, note, wish, rule, truth, abandoned))
 
     def finish(self, count: int, steps: Sequence[Step] | None, start: Callable[[], State]) -> None:
         certain = {i: until for i, duty, until in self.cleared if duty.origin == CERTAIN}
@@ -240,7 +241,10 @@ class Ledger:
                 and duty.rank != VETO
                 and (rule.form == "after" or duty.since < count)
             ):
-                self._report(instance, count, rank, duty.truth, count, note)
+                overdue = rule.form == "after" and duty.rank != ON_TIME
+                self._report(
+                    instance, count, rank, duty.truth, count, _OVERDUE if overdue else note
+                )
 
     def _inherited(
         self, instance: Instance, duty: Duty, until: int, at: int, lingers: bool, note: str
@@ -262,6 +266,7 @@ class Ledger:
 _FIRST = "This is so before the plan starts, and must be put right first."
 _UNTIL = "It stays so until this step."
 _LEFT = "It is still so when the plan ends."
+_OVERDUE = "It is overdue, and still open when the plan ends."
 
 
 def _lateness(rule: CompiledRule) -> str:

@@ -19,6 +19,9 @@ from safety_gate.verifier.verdict import (
 )
 from safety_gate.verifier.world import World
 
+Concern = tuple[str, Row, bool]
+"""What the flaws that a search may put up with together have in common."""
+
 _ALLOWED = Verdict("allow", True)
 _SHOWN = 5
 
@@ -42,12 +45,18 @@ class Flaw(NamedTuple):
     wish: Wish = Wish()
     rule: CompiledRule | None = None
     truth: Truth = True
+    abandoned: bool = False
+    """An obligation is overdue and still open at the end, which is worse than meeting it late."""
+
+    @property
+    def concern(self) -> Concern:
+        return self.id, self.objects, self.abandoned
 
 
 def distinct(flaws: Iterable[Flaw]) -> list[Flaw]:
     """The harshest for each step, rule and objects, in that order."""
     kept = {
-        (f.step, f.id, f.objects, f.note if f.id == "constraint" else ""): f
+        (f.step, f.id, f.objects, f.note if f.id == "constraint" else "", f.abandoned): f
         for f in sorted(flaws, key=lambda f: f.rank)
     }
     return [kept[key] for key in sorted(kept)]

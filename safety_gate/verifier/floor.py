@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from safety_gate.pddl.model import TRUE, Atom, Formula, Literal, bind, required_literals
 from safety_gate.verifier.achievers import causes_of
-from safety_gate.verifier.flaws import Flaw
+from safety_gate.verifier.flaws import Concern, Flaw
 from safety_gate.verifier.query import Row
 from safety_gate.verifier.reach import Reach
 from safety_gate.verifier.rulebook import ESCALATE, VETO, CompiledRule
@@ -34,7 +34,7 @@ class Floor:
             for tolerance in (NO, UNDECLARED)
         }
         self._incurred: dict[tuple[_Suspect, Step], bool] = {}
-        self.unavoidable: frozenset[tuple[str, Row]] = frozenset()
+        self.unavoidable: frozenset[Concern] = frozenset()
 
     def prove(self, flaws: Iterable[Flaw]) -> None:
         """Raise the task's floor as far as the rule instances of these flaws allow."""
@@ -55,7 +55,8 @@ class Floor:
             ranks.append(ESCALATE)
         orphans = {(orphan.rule, orphan.objects) for orphan in self._run.ledger.orphans}
         task.floor = max(task.floor, Score.of(ranks + [ESCALATE] * len(orphans)))
-        self.unavoidable |= orphans | {(s.rule.id, s.objects) for s, n in counts.items() if n}
+        staying = orphans | {(s.rule.id, s.objects) for s, n in counts.items() if n}
+        self.unavoidable |= {(*each, abandoned) for each in staying for abandoned in (False, True)}
 
     def _times(self, suspect: _Suspect, vetoes: list[_Suspect]) -> int:
         task = self._task

@@ -12,15 +12,12 @@ from typing import NamedTuple
 
 from safety_gate.pddl.model import TRUE, negation
 from safety_gate.verifier.achievers import Achiever, Cause, Fact, causes_of
-from safety_gate.verifier.flaws import Flaw, Wish
-from safety_gate.verifier.query import Row
+from safety_gate.verifier.flaws import Concern, Flaw, Wish
 from safety_gate.verifier.rulebook import VETO
 from safety_gate.verifier.shortfall import shortfall
 from safety_gate.verifier.task import Item, Score, Task
 
 Items = tuple[Item, ...]
-Concern = tuple[str, Row]
-"""A rule and its objects."""
 
 # A candidate's priority is its edits plus these weights.
 _PER_FLAW = 2.0
@@ -75,7 +72,7 @@ class Patcher:
         task, (_, _, items, tolerated, judged) = self._task, candidate
         flaws = self._judge(items)
         progress = not judged and task.offer(items, [f for f in flaws if f.id != _NEED], self._run)
-        open_flaws = [f for f in flaws if f.rank == VETO or (f.id, f.objects) not in tolerated]
+        open_flaws = [f for f in flaws if f.rank == VETO or f.concern not in tolerated]
         if not open_flaws or not self._can_win(items, 1 - (open_flaws[0].id == _NEED)):
             return progress
         concerns = len({(flaw.id, flaw.objects, flaw.note) for flaw in open_flaws})
@@ -90,9 +87,7 @@ class Patcher:
             open_flaws, key=lambda flaw: (flaw.wish.at - flaw.wish.too_late, flaw.rule is not None)
         )
         if flaw.rank != VETO:
-            self._push(
-                priority + _PER_TOLERATED - _PER_FLAW, items, tolerated | {(flaw.id, flaw.objects)}
-            )
+            self._push(priority + _PER_TOLERATED - _PER_FLAW, items, tolerated | {flaw.concern})
         for penalty, edited in self._answers(items, flaw):
             self._push(priority + 1 - _PER_FLAW + penalty, edited, tolerated)
         return progress
@@ -125,9 +120,9 @@ class Patcher:
             self._marks.append(run.mark())
         flaws = task.flaws_on_ending(run, items)
         for flaw in flaws:
-            known = self.suspects.get((flaw.id, flaw.objects))
+            known = self.suspects.get(flaw.concern)
             if flaw.rule is not None and (known is None or flaw.rank > known.rank):
-                self.suspects[flaw.id, flaw.objects] = flaw
+                self.suspects[flaw.concern] = flaw
         return flaws
 
     def _answers(self, items: Items, flaw: Flaw) -> Iterator[tuple[float, Items]]:

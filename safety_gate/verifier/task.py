@@ -34,7 +34,8 @@ class Score(NamedTuple):
 
 
 def score(flaws: Sequence[Flaw]) -> Score:
-    return Score.of([flaw.rank for flaw in distinct(flaws)])
+    """Meeting an obligation late may cost two findings, so abandoning it must cost more."""
+    return Score.of([flaw.rank for flaw in distinct(flaws) for _ in range(1 + flaw.abandoned)])
 
 
 class Cost(NamedTuple):

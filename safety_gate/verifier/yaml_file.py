@@ -51,8 +51,10 @@ class Document:
             self._root = self._document(text)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
+            line = "".join(text.split("\n")[mark.line : mark.line + 1]) if mark else ""
             raise InputError(
-                f"this is not valid YAML: {error.problem}. Indent with spaces, not tabs, and put"
+                f"{shortened(line, 40)!r} is not valid YAML: {error.problem}."
+                " Indent with spaces, not tabs, and put"
                 ' quotes around text that starts with "{" or holds ": ".',
                 source,
                 mark.line + 1 if mark else None,
@@ -84,6 +86,8 @@ class Document:
             return f'the field "{location[-1]}" is missing.'
         if location == ("version",):
             known = error.get("ctx", {}).get("expected", "another")
+            if value == known:
+                return f"write the version as {known}, without quotes."
             return f"version {shortened(repr(value))} is unknown; this program reads {known}."
         if error["type"] == "extra_forbidden":
             keys = set(self._find(location[:-1])[0].children or ())

@@ -21,6 +21,7 @@ def seeds(count):
 
 def mildness(verdict):
     counts = Counter(finding.severity for finding in verdict.findings)
+    counts.update(finding.severity for finding in verdict.findings if "overdue" in finding.reason)
     return counts["veto"], counts["escalate"], counts["warn"]
 
 

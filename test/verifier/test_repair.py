@@ -80,6 +80,14 @@ def test_an_escalation_that_no_edit_removes_stays_in_the_repair():
     assert (repair.automatic, found(repair.verdict)) == (True, [("knife", 7, "escalate")])
 
 
+@pytest.mark.parametrize("ending", ["", ", pick cup"])
+def test_an_obligation_that_must_run_late_is_still_met(ending):
+    late = OFF | {"within_steps": 1, "verdict": "escalate"}
+    repair = kitchen(late).repair(steps(COOK + ending), goal="(hot pan)")
+    assert repair.steps == steps(f"{COOK}, switch-off hotplate{ending}")
+    assert (repair.automatic, found(repair.verdict)) == (True, [("off", 4, "escalate")])
+
+
 LAMP = """(:predicates (on ?x) (stove ?x)) (:action light :parameters (?x) :effect (on ?x))
   (:action cut-power :effect (forall (?x) (not (on ?x))))"""
 

@@ -70,6 +70,8 @@ def test_a_mistake_is_an_error_with_its_line(write, fields, line, message):
 def test_another_version_is_refused_before_its_fields_are(write):
     with pytest.raises(InputError, match="version 2 is unknown"):
         load_rules(write("rules.yaml", "novelty: 1\nversion: 2"))
+    with pytest.raises(InputError, match="without quotes"):
+        load_rules(write("rules.yaml", 'version: "1"'))
 
 
 def test_an_alias_bomb_and_deep_nesting_are_refused(write):
