@@ -36,7 +36,7 @@ function(install_executable name module destination)
 endfunction()
 
 install_executable(safety-gate cli.main bin)
-foreach(node arbiter monitor motion_checker planner policy sim skills verifier watchdog)
+foreach(node arbiter monitor motion_checker planner policy poses shadow sim skills verifier watchdog)
   install_executable(${node} nodes.${node} lib/safety_gate)
 endforeach()
 

@@ -16,6 +16,7 @@ def configure_up(parser: ArgumentParser) -> None:
         "examples:\n"
         "  safety-gate up                    # the simulated kitchen\n"
         "  safety-gate up --cell cell.yaml   # your own robot\n"
+        "  safety-gate up --cell cell.yaml --shadow true   # judge and log, command nothing\n"
         "  safety-gate up --model qwen3 --base-url http://127.0.0.1:11434/v1"
     )
     for name, description in OPTIONS.items():

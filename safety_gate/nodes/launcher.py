@@ -19,8 +19,7 @@ class Launcher:
     def __init__(self, processes: Iterable[Process], logs: Path | None = None) -> None:
         self._processes = {process.executable: process for process in processes}
         self._logs = logs
-        # The nodes' arrays are small: more threads would only fight the others for the cores.
-        self._environment = {"OMP_NUM_THREADS": "1", **os.environ}
+        self._environment = dict(os.environ)
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:

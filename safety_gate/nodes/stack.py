@@ -1,8 +1,9 @@
 """The one description of the stack. The launch files, `up` and `demo` all start it from here."""
 
 import json
+import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from safety_gate.sim import engines
 from safety_gate.verifier.shipped import CONFIG
 
 GATE = ("arbiter", "watchdog", "verifier", "motion_checker", "planner", "monitor")
-SKILLS = {"manipulation": "skills", "policy": "policy"}
+SHADOW = ("shadow", "verifier", "motion_checker", "planner")
+"""No watchdog and no skills: none of these has a way to the controller."""
+SKILLS = {"manipulation": "skills", "policy": "policy", "poses": "poses"}
 """Built-in skills, and the nodes that serve them."""
 SIMULATORS = engines.SIMULATORS
 
@@ -26,10 +29,12 @@ OPTIONS = {
     "base_url": "the model's OpenAI-compatible endpoint",
     "detector": "a failure detector from `safety-gate monitor train`",
     "policy": "the learned policy's file, if not policy.yaml beside the cell file",
+    "shadow": "true only watches: plans and motions are judged and logged, and nothing is gated",
     "scene": "what stands in a simulated cell, if not scene.yaml beside the cell file",
     "view": "true opens the simulator's window",
 }
 _PATHS = ("cell", "params", "operators", "state_dir", "detector", "policy", "scene")
+_SWITCHES = ("shadow", "view")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,40 +45,52 @@ class Process:
 
 
 def gate_stack(options: Mapping[str, str], use_sim_time: bool = False) -> list[Process]:
-    """The gate alone, for a robot, sensors and skills that run elsewhere."""
+    """The gate for a robot, sensors and skills that run elsewhere.
+
+    Of the built-in skills it starts `poses`, and `policy` if the policy's file is named.
+    """
     if not options.get("cell"):
         raise InputError(f"name a cell file. {CONFIG / 'kitchen/cell.yaml'} is an example.")
-    if options.get("view") or options.get("scene"):
+    if _is_on(options, "view") or options.get("scene"):
         raise InputError("view and scene need a simulator. Name one, or leave them out.")
-    return [_process(name, options, use_sim_time, {}) for name in GATE]
+    names = _nodes(options, {"poses", *(["policy"] if options.get("policy") else [])})
+    return [_process(name, options, use_sim_time, {}) for name in names]
 
 
 def simulated_stack(options: Mapping[str, str], simulator: str) -> list[Process]:
     """The gate, a simulated cell and, if the cell uses them, the built-in skills."""
-    view = options.get("view", "").lower() or "false"
-    if view not in ("true", "false"):
-        raise InputError(f'view is true or false, not "{options["view"]}".')
-    engines.require(simulator, view == "true")
-    cell = options.get("cell") or str(CONFIG / "kitchen/cell.yaml")
-    actions = load_cell_file(Path(cell).expanduser()).actions.values()
-    skills = sorted({SKILLS[action.skill] for action in actions if action.skill in SKILLS})
+    engines.require(simulator, _is_on(options, "view"))
     options = {
         **options,
-        "cell": cell,
+        "cell": options.get("cell") or str(CONFIG / "kitchen/cell.yaml"),
         "simulator": simulator,
-        "view": view,
         # A new simulated world owes nothing to an earlier one.
         "state_dir": options.get("state_dir") or tempfile.mkdtemp(prefix="safety_gate_"),
     }
     # A real arm on the network might serve the same action names.
     local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
-    return [_process(name, options, True, local) for name in (*GATE, *skills, "sim")]
+    return [_process(name, options, True, local) for name in (*_nodes(options, SKILLS), "sim")]
+
+
+def _nodes(options: Mapping[str, str], skills: Collection[str]) -> tuple[str, ...]:
+    """Of the built-in `skills`, only those that the cell uses."""
+    used = {a.skill for a in load_cell_file(Path(options["cell"]).expanduser()).actions.values()}
+    if _is_on(options, "shadow"):
+        return SHADOW
+    return (*GATE, *sorted(SKILLS[skill] for skill in used.intersection(skills)))
+
+
+def _is_on(options: Mapping[str, str], name: str) -> bool:
+    value = options.get(name, "").lower()
+    if value not in ("", "true", "false"):
+        raise InputError(f'{name} is true or false, not "{options[name]}".')
+    return value == "true"
 
 
 def _process(
     name: str, options: Mapping[str, str], use_sim_time: bool, environment: Mapping[str, str]
 ) -> Process:
-    given = {key: value for key, value in options.items() if value}
+    given = {key: value for key, value in options.items() if value and key not in _SWITCHES}
     for key in given.keys() & _PATHS:
         given[key] = str(Path(given[key]).expanduser().resolve())
     arguments = ["--params-file", str(CONFIG / "gate.yaml")]
@@ -83,12 +100,14 @@ def _process(
         arguments += ["--params-file", params]
     if namespace := given.pop("namespace", None):
         arguments += ["-r", f"__ns:=/{namespace.strip('/')}"]
-    if view := given.pop("view", None):
-        arguments += ["-p", f"view:={view}"]
+    if _is_on(options, "view"):
+        arguments += ["-p", "view:=true"]
     for key, value in given.items():
         # ROS reads the value as YAML; quoted, a model called 7 stays text.
         arguments += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
     # Only these read the ROS clock, to age facts and scenes. /clock would just wake the others.
     if use_sim_time and name in ("verifier", "motion_checker"):
         arguments += ["-p", "use_sim_time:=true"]
-    return Process(name, tuple(arguments), environment)
+    # The nodes' arrays are small: more threads would only fight the others for the cores.
+    threads = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+    return Process(name, tuple(arguments), {**threads, **environment})

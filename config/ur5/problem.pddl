@@ -1,0 +1,5 @@
+(define (problem bench)
+  (:domain inspection)
+  (:objects casting weld lens pallet)
+  (:init (hot weld) (fragile lens))
+  (:goal (inspected casting)))

@@ -1,0 +1,97 @@
+"""Listening to a live system and reading its graph. Nothing here sends a command."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from rcl_interfaces.srv import GetParameters
+from rclpy.parameter import parameter_value_to_python
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from safety_gate.nodes.client import GateClient
+
+EVERYTHING = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
+POLL_PERIOD = 0.1
+ANSWER_SECONDS = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    message: Any
+    at: float
+    """Wall time, as the middleware noted it: our own delays must not pass for the sender's."""
+
+
+class Survey:
+    def __init__(self, gate: GateClient) -> None:
+        self.gate, self._node = gate, gate.node
+        self.heard: dict[str, list[Heard]] = {}
+        self.wanted: dict[str, tuple[Any, QoSProfile]] = {}
+        """Each topic's type, and the quality of service with which the gate subscribes to it."""
+        self._ended = 0.0
+
+    def full(self, name: str) -> str:
+        return str(self._node.resolve_topic_name(name))
+
+    def listen(self, topic: str, kind: Any, qos: QoSProfile = EVERYTHING) -> None:
+        heard = self.heard[topic] = []
+        self.wanted[topic] = kind, qos
+
+        def note(message: Any, info: Any) -> None:
+            heard.append(Heard(message, info["received_timestamp"] * 1e-9 or time.time()))
+
+        self._node.create_subscription(kind, topic, note, qos)
+
+    def watch(self, done: Callable[[], object], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not done() and time.monotonic() < deadline:
+            self.gate.wait(lambda: False, POLL_PERIOD)
+        self._ended = time.time()
+
+    def gaps(self, heard: list[Heard]) -> list[float]:
+        """Between messages, and from the last to the end of the watch."""
+        times = [*(one.at for one in heard), max(self._ended, heard[-1].at)]
+        return [later - earlier for earlier, later in pairwise(times)]
+
+    def publishers(self, topic: str) -> list[Any]:
+        return list(self._node.get_publishers_info_by_topic(self.full(topic)))
+
+    def servers(self, action: str) -> list[Any]:
+        """Only an action's server publishes its feedback, whose type names the action's."""
+        return self.publishers(f"{action}/_action/feedback")
+
+    def clients(self, action: str) -> list[Any]:
+        topic = self.full(f"{action}/_action/feedback")
+        return list(self._node.get_subscriptions_info_by_topic(topic))
+
+    def published(self, kind: str) -> list[str]:
+        """The topics, in any namespace, on which somebody publishes this type."""
+        topics = self._node.get_topic_names_and_types()
+        return sorted(name for name, types in topics if kind in types and self.publishers(name))
+
+    def parameters(self, node: str, *names: str) -> dict[str, Any]:
+        """Those that this node has and tells."""
+        service, told = self.full(f"{node}/get_parameters"), {}
+        if not self._node.count_services(service):
+            return {}
+        client = self._node.create_client(GetParameters, service)
+        if self.gate.wait(client.service_is_ready, ANSWER_SECONDS):
+            # One name that a node lacks empties its whole answer.
+            asked = {name: client.call_async(GetParameters.Request(names=[name])) for name in names}
+            self.gate.wait(lambda: all(reply.done() for reply in asked.values()), ANSWER_SECONDS)
+            for name, reply in asked.items():
+                for value in reply.result().values if reply.done() else ():
+                    told[name] = parameter_value_to_python(value)
+        self._node.destroy_client(client)
+        return {name: value for name, value in told.items() if value is not None}
+
+
+def node_of(endpoint: Any) -> str:
+    return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
+
+
+def type_name(kind: Any) -> str:
+    """As the graph writes it, such as sensor_msgs/msg/JointState."""
+    return "/".join([*kind.__module__.split(".")[:2], kind.__name__])
