@@ -1,5 +1,5 @@
 # A Franka FR3 with its hand, under franka_ros2 and its MoveIt configuration.
-# Not run: written from the vendor's documentation.
+# Not run: written from the vendor's documentation. The motion check loads the vendor's description.
 version: 1
 urdf: topic://robot_description
 srdf: topic://robot_description_semantic  # move_group's, with publish_robot_description_semantic

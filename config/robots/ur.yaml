@@ -1,5 +1,5 @@
 # Any Universal Robots arm under ur_robot_driver, without a gripper.
-# Not run: written from the vendor's documentation.
+# Not run: written from the vendor's documentation. The motion check loads the vendor's description.
 version: 1
 urdf: topic://robot_description  # the driver's, which holds this arm's calibration
 srdf: package://ur_moveit_config/srdf/ur.srdf.xacro

@@ -56,10 +56,14 @@ class MotionCheck:
     ) -> Ruling:
         """With a `velocity`, the trajectory replaces a running one and cannot be slowed down."""
         try:
-            trajectory = self._well_formed(trajectory, measured, velocity)
-            return self._judge(trajectory, measured, velocity, now, None)
+            trajectory, start = self._well_formed(trajectory, measured, velocity)
+            ruling = self._judge(trajectory, start, velocity, now, None)
         except RefusedError as error:
             return Ruling(False, str(error))
+        # A wrapping joint's corridor lies in the turn in which it was measured.
+        return (
+            ruling if ruling.path is None else replace(ruling, path=ruling.path + measured - start)
+        )
 
     def recheck(
         self,
@@ -77,12 +81,10 @@ class MotionCheck:
         if set(now.conditions) <= set(known):
             return Ruling(True)
         try:
-            trajectory = self._well_formed(trajectory, measured, velocity, started=True)
+            trajectory, start = self._well_formed(trajectory, measured, velocity, started=True)
             if not progress >= 0:
                 raise RefusedError(f"the progress {progress} is no time")
-            rest, velocity = _remainder(
-                trajectory, Spline(trajectory, measured, velocity), progress
-            )
+            rest, velocity = _remainder(trajectory, Spline(trajectory, start, velocity), progress)
             ruling = self._judge(rest, rest.positions[0], velocity, now, progress)
         except RefusedError as error:
             return Ruling(False, str(error))
@@ -126,7 +128,8 @@ class MotionCheck:
 
     def _well_formed(
         self, trajectory: Trajectory, measured: Array, velocity: Array | None, started: bool = False
-    ) -> Trajectory:
+    ) -> tuple[Trajectory, Array]:
+        """In the profile's order, with the position that the controller starts it from."""
         self._require_state(measured, velocity)
         if len(trajectory.times) > MAX_POINTS:
             raise RefusedError(TOO_MANY_POINTS)
@@ -140,11 +143,12 @@ class MotionCheck:
                 raise RefusedError("the trajectory holds NaN, infinity or an absurdly large value")
         if not trajectory.times.max() <= MAX_SECONDS:
             raise RefusedError(f"the trajectory must end within {MAX_SECONDS:g} s")
-        jump = np.abs(trajectory.positions[0] - measured)
+        start = np.array(self._robot.unwrapped(measured, trajectory.positions[0]))
+        jump = np.abs(trajectory.positions[0] - start)
         if trajectory.times[0] == 0 and jump.max() > START_TOLERANCE and not started:
             joint = self._robot.joints[int(jump.argmax())]
             raise RefusedError(f"the trajectory starts {jump.max():.3f} away from where {joint} is")
-        return trajectory
+        return trajectory, start
 
     def _setting(self, now: Circumstances) -> tuple[Circumstances, Bounds]:
         if not 0 < now.speed_scale <= 1:

@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -92,6 +92,8 @@ class Robot(_Strict):
     home: tuple[float, ...]
     accelerations: tuple[PositiveFloat, ...] = ()
     """Each joint's limit, rad/s² or m/s², since a URDF has none."""
+    wrapping: tuple[str, ...] = ()
+    """Continuous joints that the driver reports from -π to π, and takes the short way round."""
     _received: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="before")
@@ -110,6 +112,8 @@ class Robot(_Strict):
     def _parts_agree(self) -> Self:
         if len(set(self.joints)) != len(self.joints):
             raise ValueError("joints names a joint twice")
+        if strays := set(self.wrapping) - set(self.joints):
+            raise ValueError(f'wrapping names "{min(strays)}", which is not in joints')
         if len(self.home) != len(self.joints):
             raise ValueError(f"home has {len(self.home)} positions for {len(self.joints)} joints")
         if len(self.accelerations) != len(self.joints):
@@ -128,6 +132,15 @@ class Robot(_Strict):
         """The topics whose std_msgs/String `having` must be given before the URDF can be read."""
         sources = (self.urdf, self.srdf or "")
         return [source.removeprefix(_TOPIC) for source in sources if source.startswith(_TOPIC)]
+
+    def unwrapped(self, positions: Iterable[float], near: Iterable[float]) -> tuple[float, ...]:
+        """The same posture, with each `wrapping` joint in the turn that is nearest to `near`."""
+        return tuple(
+            to + math.remainder(at - to, math.tau)
+            if joint in self.wrapping and math.pi < abs(at - to) < math.inf
+            else at
+            for joint, at, to in zip(self.joints, positions, near, strict=True)
+        )
 
     def having(self, texts: Mapping[str, str]) -> Self:
         """A copy that knows what arrived on its `topics`."""
@@ -183,6 +196,8 @@ class Robot(_Strict):
                 raise InputError(f'there is no joint "{name}".{hint}', self.urdf)
         limits = {name: _limit(described[name], self.urdf) for name in self.joints}
         for (name, limit), home in zip(limits.items(), self.home, strict=True):
+            if name in self.wrapping and limit.upper < math.inf:
+                raise InputError(f"{name} is not continuous, so it is not wrapping.", self.urdf)
             if not limit.lower <= home <= limit.upper:
                 raise InputError(
                     f"the profile's home puts {name} at {home:g}, outside its range of"

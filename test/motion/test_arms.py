@@ -183,11 +183,28 @@ def test_a_finger_counts_wherever_it_could_be(tmp_path):
     assert "more than half a turn" in ruling(0, 3.2, 0).reason
 
 
+def test_a_wrapping_joint_takes_the_short_way_round(tmp_path):
+    robot = crane(tmp_path, "home:", "wrapping: [table_joint]\nhome:")
+    measured, across = np.array([0, 3.0, 0]), move([0, -3.0, 0], 9, 3, robot.joints)
+
+    def ruling(x):
+        zones = {"a": {"sphere": 0.01, "centre": [x, 0, 0.5]}}
+        workspace = Workspace(version=1, margin=0.002, zones=zones)
+        return MotionCheck(robot, workspace).trajectory(across, measured, NOW)
+
+    assert ruling(0.55).path[[0, -1], 1] == pytest.approx([3.0, math.tau - 3.0])
+    assert not ruling(-0.35).passed
+    assert robot.unwrapped([3.0, -3.1, 7.0], [-3.0, 3.1, 0.0]) == pytest.approx(
+        [3.0, math.tau - 3.1, 7.0]
+    )
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
         ("tool_frame: wrist", "tool_frame: wrists", 'Did you mean "wrist"'),
         ("tool_frame: wrist", "tool_frame: finger", "exactly the joints"),
+        ("home:", "wrapping: [boom_joint]\nhome:", "boom_joint is not continuous"),
         ("home: [0,", "home: [45,", "puts wrist_joint at 45, outside its range"),
         ("r.urdf.xacro", "absent.urdf", "cannot read"),
         ("r.urdf.xacro", "topic://robot_description", "nothing has arrived"),
