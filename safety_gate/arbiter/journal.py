@@ -2,19 +2,21 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
-from safety_gate.arbiter.audit import AuditLog
+from safety_gate.arbiter.audit import LOG, AuditLog
 from safety_gate.arbiter.commands import Record, Save, Sync
 from safety_gate.arbiter.events import Event, Stop, Synced
 from safety_gate.arbiter.memory import Memory
 from safety_gate.arbiter.memory_file import load_memory, save_memory
 from safety_gate.pddl.errors import InputError
 
-LOG = "audit.jsonl"
 MEMORY = "memory.json"
+RETRY_SECONDS = 0.5
+MAX_UNWRITTEN = 20_000
+"""Records that wait for a disk that refuses them. The log then says how many more were lost."""
 
 
 class Journal:
@@ -36,6 +38,7 @@ class Journal:
         self._queue: SimpleQueue[tuple[Record | Save | Sync, float] | None] = SimpleQueue()
         self._unsaved: Memory | None = None
         self._failing = False
+        self._unwritten = 0
         self._thread = threading.Thread(target=self._write, daemon=True)
         self._thread.start()
 
@@ -50,23 +53,35 @@ class Journal:
     def _write(self) -> None:
         batch: list[tuple[Record | Save | Sync, float] | None] = []
         while None not in batch:
-            batch = [self._queue.get()]
+            try:
+                batch = [self._queue.get(timeout=RETRY_SECONDS if self._failing else None)]
+            except Empty:
+                batch = []
             batch += [self._queue.get() for _ in range(self._queue.qsize())]
             waiting = []
             for command, at in filter(None, batch):
                 if isinstance(command, Record):
-                    self._log.append(command.kind, command.details, at)
+                    self._append(command.kind, command.details, at)
                 elif isinstance(command, Save):
                     self._unsaved = command.memory
-                    self._log.append("memory", {"memory": command.memory}, at)
+                    self._append("memory", {"memory": command.memory}, at)
                 else:
                     waiting.append(command.step)
             self._flush(waiting)
         self._log.close()
 
+    def _append(self, kind: str, details: Mapping[str, object], at: float) -> None:
+        self._unwritten += self._failing
+        if self._unwritten <= MAX_UNWRITTEN:
+            self._log.append(kind, details, at)
+
     def _flush(self, waiting: list[int]) -> None:
         try:
             self._log.sync()
+            lost, self._unwritten = self._unwritten - MAX_UNWRITTEN, 0
+            if lost > 0:
+                self._log.append("lost", {"records": lost}, time.time())
+                self._log.sync()
             if self._unsaved is not None:
                 save_memory(self._memory_path, self._unsaved, time.monotonic())
                 self._unsaved = None

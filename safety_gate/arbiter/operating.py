@@ -45,6 +45,7 @@ def _answer_request(turn: Turn, order: Order, operator: str) -> str:
         start_by=task.request.expires,
         searched="",
         searches=0,
+        halts=0,
     )
     turn.tell(Note("approved", f"{operator} approved {order.subject}"))
     turn.start_over()

@@ -13,7 +13,8 @@ MONITOR = "monitor"
 WATCHDOG = "watchdog"
 CONTROLLER = "controller"
 ALWAYS_NEEDED = (JOINTS, CONTROLLER, "verifier", "motion checker", "scene", WATCHDOG)
-BEATS_PER_TIMEOUT = 5
+BEATS_PER_TIMEOUT = 6
+"""At most. A beat goes out on a tick, and an idle arbiter ticks five times in a time-out."""
 
 
 def on_tick(turn: Turn) -> None:

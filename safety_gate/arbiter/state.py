@@ -59,6 +59,8 @@ class Task:
     searched: str = ""
     """The outcome of the search that the present findings have had, if any."""
     searches: int = 0
+    halts: int = 0
+    """Of the present step, since an operator last approved it."""
     lines: tuple[Line, ...] = ()
     """For people: the whole plan, with what repair did to it."""
     findings: tuple[Finding, ...] = ()

@@ -13,6 +13,8 @@ from safety_gate.verifier.questions import Checked
 from safety_gate.verifier.senses import sensed_value
 from safety_gate.verifier.verdict import Value, written
 
+MAX_HALTS = 5
+"""A flickering sensor must not start the arm again and again."""
 NUMERIC_TOLERANCE = 0.05
 """A sensed number confirms an effect if it is within this share of the expected one."""
 
@@ -57,9 +59,12 @@ def interrupt(turn: Turn, reason: str, step_is_sound: bool) -> None:
     if running and running.begun:
         turn.tell(Note("halt", f"halted during {written(running.step)}: {reason}"))
         finished = step_is_sound and _visibly_done(turn, running)
+        turn.update_task(halts=turn.task.halts + 1)
     turn.halt(reason)
     if finished:
-        turn.update_task(done=turn.task.done + 1)
+        turn.update_task(done=turn.task.done + 1, halts=0)
+    elif running and running.begun and turn.task.halts >= MAX_HALTS:
+        turn.latch(f"{written(running.step)} was halted {MAX_HALTS} times, last because: {reason}")
 
 
 def on_skill_ended(turn: Turn, ended: SkillEnded) -> None:
@@ -128,7 +133,7 @@ def _finish(turn: Turn, running: Running) -> None:
     turn.end_episode("success")
     state.running = None
     turn.record("step-done", task=turn.task.id, step=running.step)
-    turn.update_task(done=turn.task.done + 1)
+    turn.update_task(done=turn.task.done + 1, halts=0)
     turn.remember()
     turn.start_over()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any, Literal
 
-from safety_gate.verifier.verdict import Finding, Step
+from safety_gate.verifier.verdict import Atom, Finding, Step, Value, written
 
 Outcome = Literal["completed", "vetoed", "rejected", "refused", "stopped", "cancelled"]
 
@@ -38,6 +38,12 @@ def difference(
             change = "" if operation == "equal" else "added" if origin is None else "moved"
             lines.append(Line(step, change))
     return tuple(lines)
+
+
+def stated(atom: Atom, value: Value) -> str:
+    if isinstance(value, bool):
+        return written(atom) if value else f"not {written(atom)}"
+    return f"{written(atom)} UNKNOWN" if value is None else f"{written(atom)} = {value:g}"
 
 
 def note_of(kind: str, details: Mapping[str, Any]) -> Note | None:

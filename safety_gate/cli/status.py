@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from safety_gate.arbiter.story import stated
 from safety_gate.cli.story import finding_lines, plan_lines
 from safety_gate.nodes import conversions
-from safety_gate.verifier.verdict import Value, written
+from safety_gate.verifier.verdict import Atom, Value, written
 
 
 def status_document(state: Any, world: Any) -> dict[str, Any]:
     memory = conversions.to_situation(state.memory)
-    sensed = conversions.to_facts(world.facts) if world else {}
     request = None
     for waiting in state.request:
         request = {
@@ -37,8 +37,8 @@ def status_document(state: Any, world: Any) -> dict[str, Any]:
         "request": request,
         "obligations": [asdict(obligation) for obligation in memory.obligations],
         "make_safe_plan": [written(step) for step in conversions.to_steps(state.make_safe_plan)],
-        "assumed": {written(atom): value for atom, value in memory.facts.items()},
-        "sensed": {written(atom): value for atom, value in sensed.items() if value is not False},
+        "assumed": {written(atom): value for atom, value in _assumed(state).items()},
+        "sensed": {written(atom): value for atom, value in _sensed(world).items()},
     }
 
 
@@ -69,10 +69,9 @@ def status_lines(state: Any, world: Any) -> Iterator[str]:
         yield f"Owed: {' '.join((owed['rule'], *owed['objects']))}{when}: {owed['reason']}"
     if status["make_safe_plan"]:
         yield f"  `safety-gate make-safe` runs: {' '.join(status['make_safe_plan'])}"
-    for source in ("sensed", "assumed"):
-        if status[source]:
-            facts = (_fact(atom, value) for atom, value in sorted(status[source].items()))
-            yield f"{source.capitalize()}: {', '.join(facts)}"
+    for source, facts in (("Sensed", _sensed(world)), ("Assumed", _assumed(state))):
+        if facts:
+            yield f"{source}: {', '.join(stated(atom, facts[atom]) for atom in sorted(facts))}"
 
 
 def request_lines(request: Any) -> Iterator[str]:
@@ -81,7 +80,10 @@ def request_lines(request: Any) -> Iterator[str]:
     yield from finding_lines(conversions.to_findings(request.findings))
 
 
-def _fact(atom: str, value: Value) -> str:
-    if isinstance(value, bool):
-        return atom if value else f"not {atom}"
-    return f"{atom} UNKNOWN" if value is None else f"{atom} = {value:g}"
+def _sensed(world: Any) -> dict[Atom, Value]:
+    facts = conversions.to_facts(world.facts if world else ())
+    return {atom: value for atom, value in facts.items() if value is not False}
+
+
+def _assumed(state: Any) -> dict[Atom, Value]:
+    return conversions.to_facts(state.memory.facts)

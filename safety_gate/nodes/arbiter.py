@@ -1,8 +1,5 @@
 """The arbiter's node. It turns messages into events, and commands into messages."""
 
-import math
-import os
-import re
 import secrets
 import time
 from collections import deque
@@ -18,7 +15,7 @@ from std_msgs.msg import String
 from safety_gate.action import ExecutePlan, PerformStep
 from safety_gate.arbiter import commands, events, machine, motions, sources
 from safety_gate.arbiter.cell import load_cell_file
-from safety_gate.arbiter.grounds import load_grounds
+from safety_gate.arbiter.grounds import load_grounds, start_record
 from safety_gate.arbiter.journal import Journal
 from safety_gate.arbiter.keys import default_operators, load_operators
 from safety_gate.arbiter.settings import Settings
@@ -28,6 +25,7 @@ from safety_gate.motion.robot import Robot
 from safety_gate.msg import EpisodeEnd, FailureScore, Heartbeat, World
 from safety_gate.nodes import conversions
 from safety_gate.nodes.bulletin import Bulletin
+from safety_gate.nodes.doze import Doze
 from safety_gate.nodes.goals import REJECTED, SentGoal, ServedGoal, serve
 from safety_gate.nodes.motion_conversions import seconds
 from safety_gate.nodes.narration import Narrator
@@ -40,12 +38,16 @@ from safety_gate.nodes.runtime import (
     RELIABLE,
     SENSOR,
     GateNode,
+    restart,
     run,
 )
+from safety_gate.nodes.state_folder import declare_state_folder
 from safety_gate.srv import Command, Review
 from safety_gate.verifier.questions import Unanswered
 
-TICK_PERIOD = 0.025
+# Joint states and heartbeats are read at each tick, so a 1 kHz driver cannot swamp the arbiter.
+BUSY_PERIOD = 0.01
+IDLE_PERIOD = 0.05
 
 
 class ArbiterNode(GateNode):
@@ -73,18 +75,13 @@ class ArbiterNode(GateNode):
         self._events: deque[events.Event] = deque()
         self._reply = commands.Reply(False, "")
         self._world = ""
-        self._narrators: dict[str, Narrator] = {}
+        self._newest_joints: Any = None
+        self._looked_at = 0.0
+        self._submitted = ""
         self._steps: dict[int, SentGoal] = {}
         self._connect(robot)
 
-        start = {
-            "run": self._settings.run,
-            "cell": cell.name,
-            "grounds": grounds.model_dump(mode="json"),
-        }
-        operators = {key.hex(): name for key, name in self._settings.operators.items()}
-        details = {**start, "operators": operators, "timing": self._settings.timing}
-        self._journal.put(commands.Record("start", details))
+        self._journal.put(start_record(self._settings, grounds))
         if self._journal.resumed:
             self._feed(events.Stop("the arbiter was restarted"))
 
@@ -96,10 +93,7 @@ class ArbiterNode(GateNode):
         return {}
 
     def _state_folder(self) -> Path:
-        given = self.declare("state_dir", "", "Where the audit log and open obligations are kept.")
-        home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
-        name = re.sub(r"[^\w-]", ".", f"{self._settings.cell}{self.get_namespace().rstrip('/')}")
-        folder = Path(given).expanduser() if given else Path(home, "safety_gate", f"cell-{name}")
+        folder = declare_state_folder(self, self._settings.cell)
         self.get_logger().info(f"The audit log and the open obligations are in {folder}.")
         return folder
 
@@ -107,11 +101,17 @@ class ArbiterNode(GateNode):
         skills = sorted({bounds.skill for bounds in self._settings.actions.values()})
         self.create_subscription(String, "stop", self._on_stop, RELIABLE)
         self.create_subscription(FailureScore, "monitor/score", self._on_score, RELIABLE)
-        self.create_subscription(JointState, "joint_states", self._on_joints, SENSOR)
         self.create_subscription(World, "verifier/world", self._on_world, LATCHED)
-        self.create_subscription(Heartbeat, "heartbeats", self._on_heartbeat, SENSOR)
+        self._doze = Doze()
+        self._pulses = [
+            self.create_subscription(kind, topic, callback, SENSOR, callback_group=self._doze)
+            for kind, topic, callback in (
+                (JointState, "joint_states", self._on_joints),
+                (Heartbeat, "heartbeats", self._on_heartbeat),
+            )
+        ]
         self.create_service(Command, "arbiter/command", self._on_command)
-        serve(self, ExecutePlan, "arbiter/execute_plan", self._on_plan)
+        serve(self, ExecutePlan, "arbiter/execute_plan", self._on_accepted, self._on_plan)
         self._beats = self.create_publisher(Heartbeat, "arbiter/heartbeat", NEWEST)
         self._episodes = self.create_publisher(EpisodeEnd, "policy/episode_end", RELIABLE)
         self._command_topic = self.resolve_topic_name(robot.command_topic)
@@ -124,14 +124,14 @@ class ArbiterNode(GateNode):
             lambda skill, device: not motions.refusal(self._settings, self._state, skill, device),
             self._feed,
         )
-        self.every(TICK_PERIOD, self._on_tick)
-        self.every(HEARTBEAT_PERIOD, self._look_for_servers)
+        self._period = BUSY_PERIOD
+        self._ticker = self.every(self._period, self._on_tick)
 
     def wind_down(self) -> None:
         self._feed(events.Stop("the arbiter is shutting down"))
 
     def wound_down(self) -> bool:
-        return not self._state.motions
+        return not (self._state.motions or self._bulletin.unsaid)
 
     def close(self) -> None:
         self._relay.brake.pull()  # Also after a crash, ahead of the watchdog.
@@ -140,12 +140,21 @@ class ArbiterNode(GateNode):
     # Messages to events
 
     def _on_tick(self) -> None:
+        self._doze.catch_up(*self._pulses)
+        joints, self._newest_joints = self._newest_joints, None
+        if joints is not None:
+            positions = conversions.by_name(self._joints, joints.name, joints.position)
+            velocities = conversions.by_name(self._joints, joints.name, joints.velocity)
+            self._feed(events.Joints(positions, seconds(joints.header.stamp), velocities))
+        if time.monotonic() - self._looked_at > HEARTBEAT_PERIOD - BUSY_PERIOD:
+            self._look_for_servers()
         self._feed(events.Tick())
         self._bulletin.update(Turn(self._settings, self._state, time.monotonic()))
+        self._pace()
 
     def _look_for_servers(self) -> None:
         """Controllers and skills are other people's nodes, and have no heartbeat of ours."""
-        topic = self._command_topic
+        topic, self._looked_at = self._command_topic, time.monotonic()
         self._feed(events.Intruders(topic, self.count_publishers(topic)))
         if self._relay.connected():
             self._feed(events.Heard(sources.CONTROLLER))
@@ -154,19 +163,18 @@ class ArbiterNode(GateNode):
                 self._feed(events.Heard(sources.skill_source(skill)))
 
     def _on_stop(self, message: Any) -> None:
+        self._relay.brake.pull()  # Cancelling is never wrong, so it need not wait for the machine.
         self._feed(events.Stop(message.data or "someone asked for a stop"))
 
     def _on_score(self, message: Any) -> None:
+        if message.alarm:
+            self._relay.brake.pull()
         self._feed(events.Scored(message.episode, message.step, message.warning, message.alarm))
 
     def _on_joints(self, message: Any) -> None:
-        given = dict(zip(message.name, message.position, strict=False))
         # A gripper's driver or another robot may share the topic.
-        if not given.keys().isdisjoint(self._joints):
-            positions = tuple(given.get(joint, math.nan) for joint in self._joints)
-            speeds = dict(zip(message.name, message.velocity, strict=False))
-            velocities = tuple(speeds.get(joint, math.nan) for joint in self._joints)
-            self._feed(events.Joints(positions, seconds(message.header.stamp), velocities))
+        if any(joint in message.name for joint in self._joints):
+            self._newest_joints = message
 
     def _on_world(self, message: Any) -> None:
         self._world = message.id
@@ -189,16 +197,21 @@ class ArbiterNode(GateNode):
         response.accepted, response.reason = self._reply.accepted, self._reply.reason
         return response
 
-    def _on_plan(self, goal: ServedGoal) -> None:
-        task, plan = secrets.token_hex(6), goal.request
-        self._narrators[task] = Narrator(ExecutePlan, goal)
-        goal.on_cancel = lambda: self._feed(events.Withdrawn(task))
+    def _on_plan(self, plan: Any) -> bool:
+        """The verifier is at work while rclpy accepts the goal. A refusal comes as its result."""
+        task = self._submitted = secrets.token_hex(6)
         steps, proposed = conversions.to_steps(plan.steps), conversions.to_proposed(plan.proposed)
         self._feed(
             events.Submitted(
                 task, steps, plan.goal, plan.label, plan.epoch, proposed, plan.make_safe
             )
         )
+        return True
+
+    def _on_accepted(self, goal: ServedGoal) -> None:
+        task = self._submitted
+        self._bulletin.narrators[task] = Narrator(ExecutePlan, goal)
+        goal.on_cancel = lambda: self._feed(events.Withdrawn(task))
 
     def _feed(self, event: events.Event) -> None:
         """An event that a command causes waits until that turn's other commands are done."""
@@ -213,6 +226,17 @@ class ArbiterNode(GateNode):
             for command in decided:
                 self._carry_out(command)
             self._events.popleft()
+        self._pace()
+
+    def _pace(self) -> None:
+        state, timing = self._state, self._settings.timing
+        period = BUSY_PERIOD
+        if not (state.task or state.motions or state.released_at or self._bulletin.unsaid):
+            shortest = min(timing.heartbeat_timeout, timing.joint_states_timeout)
+            period = min(IDLE_PERIOD, shortest / 5)
+        if period != self._period:
+            self._period = period
+            restart(self._ticker, period)
 
     # Commands to messages
 
@@ -226,7 +250,7 @@ class ArbiterNode(GateNode):
             case commands.Record() | commands.Save() | commands.Sync():
                 self._journal.put(command)
                 if isinstance(command, commands.Record):
-                    self._bulletin.announce(command)
+                    self._bulletin.unsaid.append(command)
             case commands.Ask():
                 self._ask(command)
             case commands.StartStep():
@@ -244,12 +268,8 @@ class ArbiterNode(GateNode):
                 self._relay.cancel(command.motion)
             case commands.EndMotion():
                 self._relay.end(command)
-            case commands.Tell():
-                if narrator := self._narrators.get(command.task):
-                    narrator.tell(command.note)
-            case commands.EndTask():
-                if narrator := self._narrators.pop(command.task, None):
-                    narrator.end(command.outcome, command.reason, command.findings)
+            case commands.Tell() | commands.EndTask():
+                self._bulletin.unsaid.append(command)
             case commands.Reply():
                 self._reply = command
             case _:

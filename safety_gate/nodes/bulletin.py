@@ -1,15 +1,16 @@
-"""What the arbiter publishes about itself: state, alarm, notes, health and the log's head."""
+"""What the arbiter tells others: state, alarm, stories, health and the log's head."""
 
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
 from safety_gate.arbiter import deadlines, sources
-from safety_gate.arbiter.commands import Record
+from safety_gate.arbiter.commands import EndTask, Record, Tell
 from safety_gate.arbiter.story import note_of
 from safety_gate.arbiter.turn import Turn
 from safety_gate.msg import Alarm, AuditHead, GateState, Note, Request
 from safety_gate.nodes import conversions
+from safety_gate.nodes.narration import Narrator
 from safety_gate.nodes.runtime import LATCHED, RECENT, RELIABLE, GateNode
 from safety_gate.verifier.verdict import Situation
 
@@ -27,11 +28,26 @@ class Bulletin:
         self._node = node
         self._diagnosed_at = 0.0
         self._told = 0
+        self.narrators: dict[str, Narrator] = {}
+        self.unsaid: list[Record | Tell | EndTask] = []
+        """Telling takes longer than deciding, so it waits for the next update."""
         self._shown: object = None
         self._shown_at = 0.0
 
     def update(self, turn: Turn) -> None:
-        """Publish on a change, and now and then so that a watcher can tell that we are alive."""
+        self._publish_state(turn)
+        unsaid, self.unsaid = self.unsaid, []
+        for command in unsaid:
+            if isinstance(command, Record):
+                self._announce(command)
+            elif isinstance(command, Tell):
+                if narrator := self.narrators.get(command.task):
+                    narrator.tell(command.note)
+            elif narrator := self.narrators.pop(command.task, None):
+                narrator.end(command.outcome, command.reason, command.findings)
+
+    def _publish_state(self, turn: Turn) -> None:
+        """On a change, and now and then so that a watcher can tell that we are alive."""
         state, phase = turn.state, _phase(turn)
         health, alarm = sources.health(turn), deadlines.alarm(turn)
         shown = (phase, state.epoch, state.task, state.memory_id, state.safe_plan, health, alarm)
@@ -70,7 +86,7 @@ class Bulletin:
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._diagnostics.publish(report)
 
-    def announce(self, record: Record) -> None:
+    def _announce(self, record: Record) -> None:
         """Keep the latest decisions for whoever looks later."""
         if note := note_of(record.kind, record.details):
             self._told += 1

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import rclpy
 from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
@@ -17,6 +16,7 @@ from safety_gate.arbiter.signing import Order, public_bytes, signed_bytes
 from safety_gate.arbiter.story import Note
 from safety_gate.msg import GateState, Outcome, World
 from safety_gate.nodes import conversions
+from safety_gate.nodes.loop import Loop
 from safety_gate.nodes.narration import Listener
 from safety_gate.nodes.runtime import LATCHED, RELIABLE
 from safety_gate.pddl.errors import InputError
@@ -48,9 +48,7 @@ class GateClient:
             )
         except InvalidNamespaceException:
             raise InputError(f'"{namespace}" is not a valid ROS namespace.') from None
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self.node)
-        self.node.create_timer(0.05, lambda: None)  # Lets waits end and Ctrl-C through.
+        self._executor = Loop(self.node)
         self.latest: Any = None
         self.world: Any = None
         self._heard_at = 0.0
@@ -71,8 +69,8 @@ class GateClient:
     def wait(self, condition: Callable[[], Found], timeout: float | None = None) -> Found:
         """The condition's first true value, or its last one when the time is up."""
         deadline = time.monotonic() + (self._patience if timeout is None else timeout)
-        while not (value := condition()) and time.monotonic() < deadline:
-            self._executor.spin_once()
+        while not (value := condition()) and (left := deadline - time.monotonic()) > 0:
+            self._executor.spin_once(min(left, 0.02))  # Discovery wakes nobody.
         return value
 
     def state(self) -> Any:
@@ -92,7 +90,7 @@ class GateClient:
         before = self.latest and self.latest.epoch
         for _ in range(5):  # The arbiter may discover us later than we discovered it.
             self._stops.publish(String(data=reason))
-            if self.wait(lambda: self._stopped_since(before), timeout=0.3):
+            if self.wait(lambda: self._stopped_since(before, reason), timeout=0.3):
                 return self.latest
         raise InputError("no arbiter confirmed the stop. Use the hardware emergency stop.")
 
@@ -122,8 +120,12 @@ class GateClient:
             raise InputError(f"nobody serves the action {self.node.resolve_topic_name(name)}.")
         return Job(self, self._actions[name], action.Goal(**fields))
 
-    def _stopped_since(self, epoch: str | None) -> bool:
-        return bool(self.latest and self.latest.stop_reasons and self.latest.epoch != epoch)
+    def _stopped_since(self, epoch: str | None, reason: str) -> bool:
+        """The first state that we hear may be that of an earlier stop."""
+        state = self.latest
+        if not state or not state.stop_reasons or state.epoch == epoch:
+            return False
+        return bool(epoch) or any(given[:100] == reason[:100] for given in state.stop_reasons)
 
     def _on_state(self, message: Any) -> None:
         self.latest, self._heard_at = message, time.monotonic()

@@ -1,7 +1,7 @@
 """The gate's messages to and from plain data. Names are folded to lower case on the way in."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from safety_gate import msg, srv
@@ -25,6 +25,14 @@ def step_message(step: Step) -> Any:
 
 def step_messages(steps: Iterable[Step]) -> list[Any]:
     return [step_message(step) for step in steps]
+
+
+def by_name(
+    names: Sequence[str], given: Iterable[str], values: Iterable[float]
+) -> tuple[float, ...]:
+    """A joint state's values in the order of `names`, with NaN for those that it lacks."""
+    known = dict(zip(given, values, strict=False))
+    return tuple(known.get(name, math.nan) for name in names)
 
 
 def to_readings(messages: Iterable[Any]) -> list[tuple[Atom, float]]:

@@ -33,7 +33,7 @@ class ServedGoal:
         """Without success it ends as cancelled if that was asked for, else as aborted."""
         if not self.finished.done():
             self.finished.set_result((succeeded, result))
-            self._node.executor.wake()
+            self._node.soon(lambda: None)  # The executor looks at futures after its tasks.
 
 
 def serve(
@@ -108,7 +108,6 @@ class SentGoal:
             self._handle.cancel_goal_async()
 
     def _when(self, future: Future, then: Callable[[Any], None]) -> None:
-        # rclpy turns an exception in a done-callback into a warning; `soon` does not.
         future.add_done_callback(lambda done: self._node.soon(lambda: then(done.result())))
 
     def _answered(self, handle: Any) -> None:
@@ -133,11 +132,12 @@ class Brake:
         self._clients = [
             node.create_client(CancelGoal, f"{a}/_action/cancel_goal") for a in actions
         ]
+        self._everything = CancelGoal.Request()
         self._last: list[tuple[Any, Future]] = []
 
     def pull(self) -> None:
         earlier = self._last
-        self._last = [(c, c.call_async(CancelGoal.Request())) for c in self._clients]
+        self._last = [(c, c.call_async(self._everything)) for c in self._clients]
         for client, future in earlier:
             client.remove_pending_request(future)  # A dead controller must not leak requests.
 

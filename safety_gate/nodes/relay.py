@@ -94,6 +94,10 @@ class Relay:
         if passing.device == "arm":
             if goal.multi_dof_trajectory.points:
                 return "multi-axis joints cannot be checked"
+            for tolerance in (*goal.path_tolerance, *goal.goal_tolerance):
+                # A negative one would switch off a limit that the controller was configured with.
+                for name in ("position", "velocity", "acceleration"):
+                    setattr(tolerance, name, max(0.0, getattr(tolerance, name)))
             if not lead:  # It is checked as starting now. An old stamp would skip ahead.
                 goal.trajectory.header.stamp = Time()
             request.trajectory = [_delayed(goal.trajectory, lead) if lead else goal.trajectory]

@@ -5,7 +5,6 @@ import signal
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future as ThreadFuture
 from dataclasses import fields
@@ -15,13 +14,13 @@ import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from safety_gate.arbiter.timing import Timing
 from safety_gate.msg import Heartbeat
+from safety_gate.nodes.loop import Loop
 from safety_gate.pddl.errors import InputError
 
 RELIABLE = QoSProfile(depth=10)
@@ -44,8 +43,7 @@ class GateNode(Node):  # type: ignore[misc]
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._queued: deque[Callable[[], None]] = deque()
-        self._wake = self.create_guard_condition(self._run_queued)
+        self.loop = Loop(self)
 
     def declare(
         self,
@@ -96,8 +94,7 @@ class GateNode(Node):  # type: ignore[misc]
 
     def soon(self, callback: Callable[[], None]) -> None:
         """From any thread: run this on the executor, in order. An exception ends the node."""
-        self._queued.append(callback)
-        self._wake.trigger()
+        self.executor.create_task(callback)
 
     def in_thread(
         self, work: Callable[[], Result], done: Callable[[ThreadFuture[Result]], None]
@@ -123,9 +120,11 @@ class GateNode(Node):  # type: ignore[misc]
     def close(self) -> None:
         """Called last, after an exception too."""
 
-    def _run_queued(self) -> None:
-        for _ in range(len(self._queued)):
-            self._queued.popleft()()
+
+def restart(timer: Any, seconds: float) -> None:
+    """From now on, with this period."""
+    timer.timer_period_ns = max(1, int(seconds * 1e9))
+    timer.reset()
 
 
 def run(make_node: Callable[[], GateNode]) -> int:
@@ -144,16 +143,13 @@ def run(make_node: Callable[[], GateNode]) -> int:
     # A full collection over all that the imports made would take as long as a time-out.
     gc.collect()
     gc.freeze()
-    node.every(0.25, lambda: None)  # Python runs signal handlers only between callbacks.
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
     try:
         while not signals:
-            executor.spin_once()
+            node.loop.spin_once()
         node.wind_down()
         deadline = time.monotonic() + WIND_DOWN_SECONDS
         while not node.wound_down() and time.monotonic() < deadline:
-            executor.spin_once()
+            node.loop.spin_once()
     finally:
         node.close()
     node.destroy_node()

@@ -1,8 +1,8 @@
 """The verifier's node: it tracks the sensed world, and answers the arbiter's questions."""
 
 import secrets
-import threading
 import time
+from functools import partial
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -13,10 +13,11 @@ from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.arbiter.grounds import load_grounds, load_reviewer
 from safety_gate.msg import Facts, Heartbeat, World
 from safety_gate.nodes import conversions
+from safety_gate.nodes.doze import RosTime
 from safety_gate.nodes.motion_conversions import seconds
-from safety_gate.nodes.runtime import HEARTBEAT_PERIOD, LATCHED, SENSOR, GateNode, run
+from safety_gate.nodes.runtime import HEARTBEAT_PERIOD, LATCHED, SENSOR, GateNode, restart, run
 from safety_gate.srv import Review
-from safety_gate.verifier.questions import Answer, Question
+from safety_gate.verifier.searcher import Searcher
 from safety_gate.verifier.senses import Senses
 from safety_gate.verifier.verdict import Atom, Value
 
@@ -30,21 +31,22 @@ class VerifierNode(GateNode):
         cell = load_cell_file(self.cell_path())
         grounds = load_grounds(cell)
         self._digest, self._reviewer = grounds.digest(), load_reviewer(cell, grounds)
+        self._searcher = Searcher(grounds.reviewer)
         self._senses = Senses(self._reviewer.verifier.problem, cell.sensed)
         self._published: dict[Atom, Value] | None = None
         self._world_id = ""
-        self._searching = threading.Lock()
+        self._time = RosTime(self)
 
         self._worlds = self.create_publisher(World, "verifier/world", LATCHED)
         self._beats = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
         self.create_subscription(Facts, "facts", self._on_facts, FACTS)
         group = ReentrantCallbackGroup()  # A check must not queue behind a search.
         self.create_service(Review, "verifier/review", self._on_review, callback_group=group)
-        self.every(HEARTBEAT_PERIOD / 2, self._on_tick)
+        self._ticker = self.every(HEARTBEAT_PERIOD, self._on_tick)
 
     def _on_facts(self, message: Any) -> None:
         stamp = seconds(message.header.stamp)
-        age = self.get_clock().now().nanoseconds * 1e-9 - stamp if stamp else 0.0
+        age = self._time.age(stamp)
         complete = [name.lower() for name in message.complete]
         readings = conversions.to_readings(message.facts)
         if complaints := self._senses.report(complete, readings, stamp, age, time.monotonic()):
@@ -57,8 +59,12 @@ class VerifierNode(GateNode):
         self._publish_changes()
 
     def _on_tick(self) -> None:
+        if not self._searcher.alive():
+            raise RuntimeError("the verifier's search process has died")
         self._publish_changes()
         self._beats.publish(Heartbeat(source="verifier", run=self._world_id))
+        now = time.monotonic()  # Be there at the moment when a fact goes stale.
+        restart(self._ticker, min(HEARTBEAT_PERIOD, self._senses.next_expiry(now) - now))
 
     def _publish_changes(self) -> None:
         facts = self._senses.facts(time.monotonic())
@@ -71,16 +77,15 @@ class VerifierNode(GateNode):
         if question.kind == "check":
             answer = self._reviewer.answer(question)
         else:
-            found = Future()
-            self.in_thread(lambda: self._search(question), lambda r: found.set_result(r.result()))
+            found, search = Future(), partial(self._searcher.answer, question)
+            self.in_thread(search, lambda done: found.set_result(done.result()))
             answer = await found
         response = conversions.answer_message(answer)
         response.grounds = self._digest
         return response
 
-    def _search(self, question: Question) -> Answer:
-        with self._searching:
-            return self._reviewer.answer(question)
+    def close(self) -> None:
+        self._searcher.close()
 
 
 def main() -> int:

@@ -10,8 +10,6 @@ from safety_gate.msg import Heartbeat
 from safety_gate.nodes.goals import Brake
 from safety_gate.nodes.runtime import HEARTBEAT_PERIOD, SENSOR, GateNode, run
 
-CHECK_PERIOD = 0.025
-
 
 class WatchdogNode(GateNode):
     def __init__(self) -> None:
@@ -23,11 +21,13 @@ class WatchdogNode(GateNode):
         self._cancelling = False
         self._beats = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
         self.create_subscription(Heartbeat, "arbiter/heartbeat", self._on_beat, SENSOR)
-        self.every(CHECK_PERIOD, self._check)
+        self._silence = self.every(timeout + 0.001, self._check)
         self.every(HEARTBEAT_PERIOD, self._report)
 
     def _on_beat(self, beat: Any) -> None:
         self._dog.hear(beat.run, beat.trip, time.monotonic())
+        self._silence.reset()
+        self._check()
 
     def _check(self) -> None:
         was, self._cancelling = self._cancelling, self._dog.must_cancel(time.monotonic())

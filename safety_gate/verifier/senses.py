@@ -111,6 +111,11 @@ class Senses:
                 facts[atom] = reading.value if now < reading.expires else None
         return facts
 
+    def next_expiry(self, now: float) -> float:
+        """When `facts` changes next, unless a report comes first."""
+        readings = (r for c in self._channels.values() for r in (c.rest, *c.listed.values()))
+        return min((r.expires for r in readings if r.expires > now), default=math.inf)
+
     def _take(
         self, name: str, numbers: dict[Atom, float], complete: bool, blank: _Reading, now: float
     ) -> None:

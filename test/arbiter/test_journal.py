@@ -4,6 +4,7 @@ import errno
 import os
 import time
 from queue import SimpleQueue
+from unittest.mock import Mock
 
 import pytest
 
@@ -63,6 +64,23 @@ def test_a_full_disk_stops_the_gate_confirms_nothing_and_loses_nothing(tmp_path,
     journal.put(Sync(2))
     assert events.get(timeout=30) == Synced(2)
     assert [record["kind"] for record in read_log(tmp_path / "audit.jsonl")] == ["first", "second"]
+
+
+def test_a_flood_on_a_full_disk_is_bounded_and_the_log_says_what_it_lost(tmp_path, monkeypatch):
+    monkeypatch.setattr("safety_gate.arbiter.journal.MAX_UNWRITTEN", 3)
+    journal, events = opened(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "write", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+        journal.put(Record("first", {}))
+        events.get(timeout=30)
+        for _ in range(10):
+            journal.put(Record("flood", {}))
+        journal.put(Sync(1))
+        assert isinstance(events.get(timeout=30), Stop)
+    journal.close(30)
+    records = list(read_log(tmp_path / "audit.jsonl"))
+    assert [record["kind"] for record in records] == ["first", *["flood"] * 3, "lost"]
+    assert records[-1]["details"] == {"records": 7}
 
 
 def test_a_second_arbiter_cannot_share_the_folder(tmp_path):

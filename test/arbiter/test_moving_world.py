@@ -35,6 +35,16 @@ def test_a_step_whose_own_sensor_goes_stale_is_halted(rig):
     assert rig.all(commands.CancelAll)
 
 
+def test_a_flickering_sensor_restarts_a_step_only_a_few_times(rig):
+    rig.submit("pick knife")
+    for _ in range(10):
+        rig.sense("person-near")
+        rig.sense("person-near", False)
+        rig.run(0.7)
+    assert len(rig.started) == 5
+    assert "halted 5 times" in rig.stopped
+
+
 def test_no_goal_is_forwarded_while_a_change_awaits_its_verdict(rig):
     rig.submit("pick cup")
     rig.slow = {"verifier"}

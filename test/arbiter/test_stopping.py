@@ -77,7 +77,15 @@ def test_a_check_that_passes_after_the_stop_forwards_nothing(rig):
     assert rig.forwarded == []
 
 
-SOURCES = ["verifier", "motion checker", "scene", "watchdog", "joint states", "controller", "skill hand"]
+SOURCES = [
+    "verifier",
+    "motion checker",
+    "scene",
+    "watchdog",
+    "joint states",
+    "controller",
+    "skill hand",
+]
 
 
 @pytest.mark.parametrize("source", SOURCES)

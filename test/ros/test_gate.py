@@ -10,6 +10,7 @@ import threading
 import pytest
 from action_msgs.msg import GoalStatus
 from control_msgs.action import GripperCommand
+from control_msgs.msg import JointTolerance
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import Parameter, ParameterValue
 from rcl_interfaces.srv import SetParameters
@@ -88,11 +89,13 @@ def test_a_plain_client_gets_feedback_and_the_controllers_result(stack):
     arm, job = stack.arm, start(stack, "pick cup")
     request = arm.trajectory(0.1, 0.6)
     request.trajectory.header.stamp.sec = 1  # From planning time.
+    request.path_tolerance = [JointTolerance(name=arm.names[0], position=-1.0, velocity=0.5)]
     sent = arm.send(request)
     stack.until(lambda: sent.status)
     assert (sent.status, sent.result.error_code) == (GoalStatus.STATUS_SUCCEEDED, 0)
     assert sent.feedback
     assert arm.goals[0].trajectory.header.stamp.sec == 0
+    assert [(t.position, t.velocity) for t in arm.goals[0].path_tolerance] == [(0.0, 0.5)]
     arm.true = {"holding cup"}
     arm.finish_step()
     assert stack.end_of(job).outcome == "completed"

@@ -100,7 +100,7 @@ def test_an_instruction_typed_at_the_command_line_moves_the_cup(stack):
     done = stack.cli("task", "put the cup on the tray, please")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "completed: the goal holds")
     assert stack.until(lambda: stack.cell.senses("on-top", "cup", "tray"))
-    assert stack.cell.goals > stack.goals_before
+    assert stack.until(lambda: stack.cell.goals > stack.goals_before)
 
 
 def test_the_watchdog_halts_a_real_motion_when_the_arbiter_is_killed(stack):

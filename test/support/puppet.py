@@ -15,7 +15,6 @@ import rclpy
 from builtin_interfaces.msg import Duration, Time
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
 from safety_gate.action import PerformStep
@@ -35,13 +34,11 @@ def puppet_in(stack):
     with stack.entered():
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     puppet = Puppet(context, stack.gate.node.get_namespace())
-    executor = SingleThreadedExecutor(context=context)
-    executor.add_node(puppet)
     done = threading.Event()
 
     def spin():
         while not done.is_set():
-            executor.spin_once()
+            puppet.loop.spin_once()
 
     thread = threading.Thread(target=spin)
     thread.start()

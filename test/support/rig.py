@@ -59,6 +59,7 @@ class Rig:
     def feed(self, event):
         self.state, decided = machine.advance(self.settings, self.state, event, self.now)
         self.commands += decided
+        self.observe(event, decided)
         for command in decided:
             if answer := self.answer(command):
                 if answer[0] in self.slow:
@@ -66,6 +67,9 @@ class Rig:
                 else:
                     self.feed(answer[1])
         return decided
+
+    def observe(self, event, decided):
+        """Called for each event, before anyone answers its commands."""
 
     def answer(self, command):
         match command:

@@ -4,7 +4,9 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 import yaml
@@ -48,6 +50,11 @@ def running_stack(folder, simulator="mujoco", parameters=None, **options):
             gate = GateClient(options.get("namespace", ""), PATIENCE)
         with gate, launcher:
             yield Stack(folder, environment, launcher, gate, Witness(gate) if simulator else None)
+
+
+def family(pid):
+    """A node's process, and those that it started."""
+    return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
 
 
 class Stack:
@@ -105,6 +112,23 @@ class Stack:
 
     def stopped(self):
         return "; ".join(self.until(lambda: self.gate.latest.stop_reasons, "a stop"))
+
+    def reset(self):
+        assert self.gate.order(Order("reset", self.gate.latest.epoch), self.key) == ""
+        self.until(lambda: not self.gate.latest.stop_reasons, "the reset")
+
+    def cores_used(self, work):
+        """Each node's share of one core while this is done."""
+
+        def seconds(child):
+            # A process's CPU clock, as clock_getcpuclockid(3) names it.
+            return sum(time.clock_gettime((~pid << 3) | 2) for pid in family(child.pid))
+
+        children = self.launcher.running
+        before, started = {n: seconds(child) for n, child in children.items()}, time.monotonic()
+        work()
+        elapsed = time.monotonic() - started
+        return {n: round((seconds(children[n]) - was) / elapsed, 4) for n, was in before.items()}
 
     def signal(self, node, number):
         self.launcher.running[node].send_signal(number)
