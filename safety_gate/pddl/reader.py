@@ -230,12 +230,12 @@ def _init(
     reader: FormulaReader, problem: Problem, section: Group, init: dict[Atom, bool | float]
 ) -> None:
     """Plain facts are most of a problem's text, so they skip the general reader."""
-    slots: dict[tuple[str, int], list[Collection[str]]] = {}
+    slots: dict[str, list[Collection[str]]] = {}
     for item in section[1:]:
         try:
-            atom = tuple(item)
-            members = slots[item[0], len(item)] if isinstance(item, list) else None
-            plain = members is not None and all(map(contains, members, atom[1:]))
+            atom, members = tuple(item), slots[item[0]]
+            plain = type(item) is list and len(item) == len(members)
+            plain = plain and all(map(contains, members, item))
         except (LookupError, TypeError):
             plain = False
         if plain and init.setdefault(atom, True) is True:
@@ -246,7 +246,7 @@ def _init(
                 reader.source.fail(f"{quoted(group)} contradicts an earlier fact.", group)
             if value is True:
                 signature = problem.domain.predicates[atom[0]]
-                slots[atom[0], len(atom)] = [problem.members(p.types) for p in signature]
+                slots[atom[0]] = [atom[:1], *[problem.members(p.types) for p in signature]]
 
 
 def _fact(reader: FormulaReader, group: Group) -> tuple[Atom, bool | float]:

@@ -46,7 +46,7 @@ from safety_gate.verifier.truth import (
     unknown,
 )
 
-MAX_COMBINATIONS = 2_000_000
+MAX_COMBINATIONS = 1_000_000
 """Tried for one question to one state. Counted, not timed, so that a verdict can be recomputed."""
 
 Env = list[Any]
@@ -104,7 +104,7 @@ class Compiler:
     def getter(self, terms: tuple[Any, ...]) -> Callable[[Env], Any]:
         """Builds the tuple of the terms' values."""
         if len(terms) > 1:
-            return itemgetter(*map(self.slot, terms))
+            return itemgetter(*[self.slot(term) for term in terms])
         if not terms or terms[0][0] != "?":
             return itemgetter(self.slot(terms))
         index = self.slot(terms[0])
@@ -144,9 +144,9 @@ class Compiler:
 
         def test(state: State, env: Env) -> Truth:
             result: Truth = True
-            look_up = state.values.get
+            values = state.values
             for get in getters:
-                if (truth := look_up(get(env), False)) is not True:
+                if (truth := values.get(get(env), False)) is not True:
                     if truth is False:
                         return False
                     result = both(result, truth)

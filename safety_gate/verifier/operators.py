@@ -1,6 +1,6 @@
 """Compiled actions: whether a step can be taken, and what it writes."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from safety_gate.pddl.model import (
@@ -16,7 +16,7 @@ from safety_gate.verifier.arithmetic import COMPARISONS, UndefinedError, calcula
 from safety_gate.verifier.compiler import Compiler, Env, opened, type_tests
 from safety_gate.verifier.derived import Definitions
 from safety_gate.verifier.query import WILDCARD
-from safety_gate.verifier.state import Changes, State
+from safety_gate.verifier.state import Changes, State, Writes
 from safety_gate.verifier.truth import Truth, Unknown, blend, both, either, negate
 
 DURATION_TOLERANCE = 0.001
@@ -69,21 +69,21 @@ class Phase:
         self.condition = definitions.expand(condition, {})
         self.test = compiler.test(self.condition)
         self.effects = [(effect, definitions.expand(effect.condition, {})) for effect in effects]
-        self._plain: list[tuple[Callable[[Env], Atom], bool]] = []
-        self._general: list[_Effect] = []
+        self.plain: Writes = []
+        self.general: list[_Effect] = []
         for effect, guard in self.effects:
             if effect.variables or effect.updates or guard is not TRUE:
-                self._general.append(_Effect(compiler, effect, guard, bound))
+                self.general.append(_Effect(compiler, effect, guard, bound))
             else:
-                self._plain += [(compiler.getter(x.atom), x.positive) for x in effect.literals]
-        self._plain.sort(key=lambda pair: pair[1])  # an add wins over a delete
+                self.plain += [(compiler.getter(x.atom), x.positive) for x in effect.literals]
+        self.plain.sort(key=lambda pair: pair[1])  # an add wins over a delete
 
     def changes(self, state: State, env: Env, complete: bool = False) -> Changes:
         """New values. `complete` includes every atom that is deleted although it is false."""
         changes: Changes = {}
-        for get, positive in self._plain:
+        for get, positive in self.plain:
             changes[get(env)] = positive
-        if self._general:
+        if self.general:
             try:
                 self._add_general(state, env, changes, complete)
             except UndefinedError as error:
@@ -91,7 +91,7 @@ class Phase:
         return changes
 
     def _firings(self, state: State, env: Env, complete: bool) -> Iterator[tuple[_Effect, Truth]]:
-        for effect in self._general:
+        for effect in self.general:
             seen = set()
             for join in [effect.every] if complete else effect.changing:
                 for _ in join(state, env):
@@ -148,6 +148,8 @@ class Operator:
             self._bounds = [(sign, compiler.number(value)) for sign, value in ending.duration]
             self._duration_slot = compiler.slot(DURATION)
         self.tail = compiler.tail
+        self.writes = None if ending or self.phases[0].general else self.phases[0].plain
+        """All that it does, if that is instant and the state has no say in it."""
 
     def duration(self, state: State, env: Env, stated: float | None) -> float:
         """Of a durative action: as stated, else the longest allowed, else the shortest."""

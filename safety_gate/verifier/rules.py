@@ -152,6 +152,10 @@ def load_rules(paths: str | PathLike[str] | Iterable[str | PathLike[str]]) -> Ru
                 other = places[first.id]
                 message = f'the id "{rule.id}" is already used at {other.file}:{other.lines["id"]}.'
                 raise InputError(message, place.file, place.lines["id"])
+            for field in ("within_steps", "within_seconds"):
+                if field in place.lines and getattr(rule, field) is None:
+                    message = f"{field} is empty. Give a number, or remove the line."
+                    raise InputError(message, place.file, place.lines[field])
             places[rule.id] = place
         for key, merged in names.items():
             for index, name in enumerate(getattr(file, key)):

@@ -194,8 +194,25 @@ class Run:
             self.flaws.append(Flaw(orphan.rule, self.count, orphan.objects, ESCALATE, note))
 
     def follow(self, steps: Sequence[Step], goal: Goal | None, paces: Sequence[Pace] = ()) -> None:
-        if all(map(self.take, steps, paces) if paces else map(self.take, steps)):
+        """The whole plan, from a new run. There is no going back afterwards."""
+        rest = steps
+        if not (self._ruled or self._watchers or paces or self.world.definitions.stored):
+            self.count = self._skim(steps)
+            rest = steps[self.count :]
+        if all(map(self.take, rest, paces) if paces else map(self.take, rest)):
             self.finish(goal, steps)
+
+    def _skim(self, steps: Sequence[Step]) -> int:
+        """Take steps without the records that only observers need, until one needs `take`."""
+        state, operator_for = self.state, self.world.operator_for
+        for count, step in enumerate(steps):
+            if (operator := operator_for(step)) is None or operator.writes is None:
+                return count
+            env = [*step, *operator.tail]
+            if operator.phases[0].test(state, env) is not True:
+                return count
+            state.overwrite(operator.writes, env)
+        return len(steps)
 
     def mark(self) -> Mark:
         ledger = self.ledger

@@ -1,12 +1,15 @@
 """The facts of one moment, with an index for joins that is kept up only when it is used."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from safety_gate.pddl.model import Atom
 from safety_gate.verifier.truth import Stored
 
 Changes = dict[Atom, Stored]
+Writes = list[tuple[Callable[[list[Any]], Atom], bool]]
+"""How to build each atom from an environment, and its new value."""
+
 Key = str | tuple[str, int, str]
 """A predicate, or a predicate with one object at one position."""
 
@@ -54,9 +57,20 @@ class State:
                     del values[atom]
                 else:
                     values[atom] = value
-        self._unindexed.update(before)
+        self._unindexed |= before
         self.tried = 0
         return before
+
+    def overwrite(self, writes: Writes, env: list[Any]) -> None:
+        """`write`, for a caller that has no use for the old values."""
+        values, unindexed = self.values, self._unindexed
+        for get, positive in writes:
+            unindexed[atom := get(env)] = positive
+            if positive:
+                values[atom] = True
+            else:
+                values.pop(atom, None)
+        self.tried = 0
 
     def find(self, key: Key) -> Iterable[Atom]:
         """The atoms in `values` that fit. Do not write while iterating."""

@@ -298,7 +298,7 @@ class RandomWorld:
             states.append(self.successor(states[-1], step))
         return states
 
-    def violations(self, plan):
+    def violations(self, plan, durations):
         """(rule, binding, step) for rules that veto, and the instances that the start sets off."""
         states, found, inherited = self.trace(plan), set(), set()
         for rule in self.rules:
@@ -306,13 +306,13 @@ class RandomWorld:
             names = variables_in(("and", *(rule[field] for field in fields if field in rule)))
             for row in product(OBJECTS, repeat=len(names)):
                 env = dict(zip(names, row, strict=True))
-                steps = self._steps_violating(rule, env, plan, states)
+                steps = self._steps_violating(rule, env, plan, durations, states)
                 instance = rule["id"], tuple(sorted(row))
                 inherited |= {instance} if 0 in steps else set()
                 found |= {(*instance, step) for step in steps}
         return found, inherited
 
-    def _steps_violating(self, rule, env, plan, states):
+    def _steps_violating(self, rule, env, plan, durations, states):
         def holds(field, index):
             return self.value(rule.get(field, ("and",)), states[index], env)
 
@@ -341,6 +341,10 @@ class RandomWorld:
                 opens = i > 0 and fits(rule["after"], i) and holds("when", i - 1)
             else:
                 opens = holds("after", i) and holds("when", i)
+            running = since is not None and not late and "within_seconds" in rule
+            if running and sum(durations[since:i]) > rule["within_seconds"]:
+                steps.append(i)
+                late = True
             if holds("eventually", i):
                 since, late = None, False
             elif since is None and opens:

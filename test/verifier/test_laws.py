@@ -56,11 +56,17 @@ def test_states_and_findings_agree_with_a_naive_evaluator_over_the_whole_trace()
     for seed in seeds(250):
         world = RandomWorld(seed).add_rules(5)
         plan = world.walk(7)
-        ending = world.verifier().simulate(plan)
+        durations = [world.random.randrange(3) for _ in plan]
+        for rule in world.rules[::2]:
+            if "within_steps" in rule:
+                rule["within_seconds"] = rule.pop("within_steps")
+        verifier = world.verifier()
+        facts = verifier.simulate(plan).facts
+        verdict = verifier.verify("\n".join(map("{} [{}]".format, map(text, plan), durations)))
         final = world.trace(plan)[-1]
-        assert ending.facts == {a: v for a, v in final.items() if a[0] not in world.axioms}, seed
-        expected, inherited = world.violations(plan)
-        got = {(f.rule, tuple(sorted(f.objects)), f.step) for f in ending.verdict.findings}
+        assert facts == {a: v for a, v in final.items() if a[0] not in world.axioms}, seed
+        expected, inherited = world.violations(plan, durations)
+        got = {(f.rule, tuple(sorted(f.objects)), f.step) for f in verdict.findings}
         expected, got = ({f for f in side if f[:2] not in inherited} for side in (expected, got))
         assert got == expected, seed
         compared += len(got)

@@ -46,6 +46,7 @@ def rule(name):
         ("after: (on ?x)\n    eventually: (hot ?x)\n    by: [(leave)]", 7, "unknown action"),
         ("after: (on ?x)\n    eventually: (hot ?x)\n    by: []", 7, "no deadline"),
         ("after: (on ?x)\n    eventually: (hot ?x)\n    within_steps: 0", 7, "within_steps"),
+        ("after: (on ?x)\n    eventually: (hot ?x)\n    within_seconds:", 7, "is empty"),
         ("never: (hot ?x)\n  - {id: R, never: (on ?x), because: No.}", 6, "already used"),
         ("never: (hot ?x)\n  - {id: goal, never: (on ?x), because: No.}", 6, "reserved"),
         ("never: (hot ?x)\nmitigations: [switch-of]", 6, 'Did you mean "switch-off"'),
