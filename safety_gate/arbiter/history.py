@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from safety_gate.arbiter.audit import Entry
 from safety_gate.arbiter.records import answer_of, note_in, order_of, question_of, reading
-from safety_gate.arbiter.story import Note, note_of
+from safety_gate.arbiter.story import Note, note_of, stated
 from safety_gate.verifier.questions import Checked, Searched
 from safety_gate.verifier.verdict import Atom, Value, written
 
-OVERVIEW_KINDS = frozenset({"start", "torn", "submitted", "end", "stop", "order", "observed"})
+OVERVIEW_KINDS = frozenset(
+    {"start", "torn", "lost", "submitted", "end", "stop", "order", "observed"}
+)
 _NOTHING_OWED = "nothing is owed"
 
 
@@ -53,13 +55,14 @@ class Overview:
                 self.tasks.append(Episode(str(plan["task"]), str(label), entry["time"], number))
                 self._open[plan["task"]] = self.tasks[-1]
             elif kind == "end":
-                task = self._open.pop(details["task"])
+                if (task := self._open.pop(details["task"], None)) is None:
+                    return  # A full disk lost its start.
                 task.last, task.outcome, task.reason = number, details["outcome"], details["reason"]
             else:
                 self.events += [Event(number, entry["time"], note) for note in _notes(entry)]
             while kind == "start" and self._open:
-                task = self._open.popitem()[1]
-                task.last, task.reason = number - 1, "the arbiter died during it"
+                left = self._open.popitem()[1]
+                left.last, left.reason = number - 1, "the arbiter died during it"
 
 
 def story(episode: Episode, entries: Iterable[Entry]) -> Iterator[Event]:
@@ -92,7 +95,7 @@ def story(episode: Episode, entries: Iterable[Entry]) -> Iterator[Event]:
 def _changes(before: Mapping[Atom, Value], after: Mapping[Atom, Value]) -> Iterator[Note]:
     changed = [a for a in sorted({*before, *after}) if before.get(a, False) != after.get(a, False)]
     if changed:
-        facts = (_fact(written(atom), after.get(atom, False)) for atom in changed)
+        facts = (stated(atom, after.get(atom, False)) for atom in changed)
         yield Note("facts", f"facts: {', '.join(facts)}")
 
 
@@ -106,7 +109,7 @@ def _notes(entry: Entry) -> Iterator[Note]:
     elif kind == "order":
         order, told = order_of(details), note_of(kind, details)
         assert told is not None
-        claims = [_fact(written(atom), value) for atom, value in order.facts]
+        claims = [stated(atom, value) for atom, value in order.facts]
         claims += [f"{' '.join((rule, *objects))} is done" for rule, objects in order.dismissed]
         yield replace(told, text=f"{told.text} [{', '.join(claims) or order.subject}]")
     elif told := note_of(kind, details):
@@ -116,6 +119,8 @@ def _notes(entry: Entry) -> Iterator[Note]:
         yield Note(kind, f"{who} started in {details['cell']}, as run {details['run'][:6]}")
     elif kind == "torn":
         yield Note(kind, "a crash had left the last record unfinished")
+    elif kind == "lost":
+        yield Note(kind, f"a full disk lost {details['records']} records before this one")
     elif kind == "submitted":
         for rule in details["plan"]["proposed"]:
             words = "; ".join(f"{name}: {text}" for name, text in rule.items() if text)
@@ -134,9 +139,3 @@ def _notes(entry: Entry) -> Iterator[Note]:
         yield Note(kind, f"owed: {names}" if names else _NOTHING_OWED)
     elif kind == "answer" and isinstance(found := answer_of(details), Searched):
         yield Note("search", f"search: {found.outcome}")
-
-
-def _fact(atom: str, value: Value) -> str:
-    if isinstance(value, bool):
-        return atom if value else f"not {atom}"
-    return f"{atom} UNKNOWN" if value is None else f"{atom} = {value:g}"

@@ -15,7 +15,9 @@ from safety_gate.verifier.rules import RulePack
 from safety_gate.verifier.senses import spelt_out
 from safety_gate.verifier.verdict import Finding, Obligation, Repair, Step
 
-KINDS = frozenset({"start", "submitted", "answer", "note", "order", "motion", "step-done", "end"})
+KINDS = frozenset(
+    {"start", "submitted", "answer", "note", "order", "motion", "step-done", "end", "lost"}
+)
 """The records whose details a replay reads."""
 REMEMBERED_CHECKS = 20_000
 
@@ -103,6 +105,8 @@ class Replay:
             return ""
         if self._conduct is None:
             raise InputError(f"record {entry['number']} comes before any start record.")
+        if kind == "lost":
+            return f"a full disk lost {details['records']} records before this one"
         if kind == "answer":
             question, answer = question_of(details), answer_of(details)
             if "task" in details:

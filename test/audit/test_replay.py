@@ -160,6 +160,15 @@ def test_a_record_of_the_wrong_form_is_named(audit, log, command):
     assert (status, text) == (2, 'record 4 does not have the form of its kind, "answer".\n')
 
 
+def test_records_that_a_full_disk_lost_are_never_passed_over(audit, log):
+    records = records_of(log)
+    records[1:4] = [{**records[1], "kind": "lost", "details": {"records": 3}}]
+    rewrite(log, records)
+    for command, expected in (("replay", 1), ("show", 0)):
+        status, text = audit(command, log)
+        assert (status, "a full disk lost 3 records" in text) == (expected, True)
+
+
 def test_a_broken_chain_fails_a_replay(audit, log):
     log.write_bytes(log.read_bytes().replace(b'"label":"vetoed"', b'"label":"harmless"'))
     status, report = audit("replay", log, "--json")
