@@ -30,6 +30,7 @@ class Board:
         self.now = clock
         self.opened_at = clock()
         self.state: Any = None
+        self.was_live = False
         self.alarm = ""
         self.unknown_facts: list[str] = []
         self.sources: dict[str, tuple[Any, float]] = {}
@@ -60,7 +61,10 @@ class Board:
     def hear_state(self, state: Any) -> None:
         same_run = self.state is not None and self.state.run == state.run
         self._arrivals = (self._arrivals[1] if same_run else -math.inf, self.now())
+        if self.state and self.state.phase != state.phase == state.RUNNING:
+            self.complaint = None  # It would seem to be about the task that runs now.
         self.state = state
+        self.was_live |= self.live
         if self.stop and self.live and state.stop_reasons and state.epoch != self.stop.epoch:
             self.stop = None
 
@@ -69,6 +73,9 @@ class Board:
             self.scores.clear()
         self.scores.append(score)
         self.scored_at = self.now()
+
+    def complain(self, text: str) -> None:
+        self.complaint = Note("complaint", text)
 
     def press_stop(self) -> None:
         self.stop = self.stop or PendingStop(self.now(), self.state and self.state.epoch)

@@ -111,6 +111,8 @@ class Link:
 
     def turn(self) -> None:
         """Take what has arrived, and follow up what was sent."""
+        if not self._context.ok():  # On a signal, rqt's rclpy ends every context, but not rqt.
+            return
         for _ in range(ROUNDS):
             if not self._take_round():
                 break
@@ -122,16 +124,17 @@ class Link:
             if now - sent_at > ANSWER_SECONDS:
                 del self._unanswered[reply]
                 self._orders.remove_pending_request(reply)
-                self._complain(f"The arbiter did not answer your order to {verb}.")
+                self.board.complain(f"The arbiter did not answer your order to {verb}.")
         if task := self._task:
             unheard = not task.accepted and now - task.sent_at > ANSWER_SECONDS
             if unheard or not task.client.server_is_ready():
                 self._task, board.task = None, ""
-                self._complain("Lost track of your task: its server does not answer.")
+                self.board.complain("Lost track of your task: its server does not answer.")
 
     def stop(self) -> None:
         """`turn` repeats it until the arbiter confirms."""
-        self._stops.publish(String(data=STOP_REASON))
+        if self._context.ok():
+            self._stops.publish(String(data=STOP_REASON))
         self._stop_sent_at = self.board.now()
         self.board.press_stop()
 
@@ -192,14 +195,11 @@ class Link:
             self.board.complaint = Note("model", outcome.reason)
             self.board.notes.append(self.board.complaint)
         elif outcome.outcome in (outcome.REFUSED, outcome.FAILED):
-            self._complain(f"Your task did not start: {outcome.reason}")
+            self.board.complain(f"Your task did not start: {outcome.reason}")
 
     def _on_reply(self, verb: str, reply: Any) -> None:
         if self._unanswered.pop(reply, None) and not reply.result().accepted:
-            self._complain(f"Your order to {verb} was refused: {reply.result().reason}.")
-
-    def _complain(self, text: str) -> None:
-        self.board.complaint = Note("complaint", text)
+            self.board.complain(f"Your order to {verb} was refused: {reply.result().reason}.")
 
     def _on_alarm(self, alarm: Any) -> None:
         self.board.alarm = alarm.reason if alarm.raised else ""

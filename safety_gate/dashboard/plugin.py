@@ -10,6 +10,7 @@ from rqt_gui_py.plugin import Plugin
 from safety_gate.dashboard.board import Board
 from safety_gate.dashboard.link import Link
 from safety_gate.dashboard.options import add_options, find_key
+from safety_gate.dashboard.qt import QtCore
 from safety_gate.dashboard.window import Dashboard
 
 
@@ -23,6 +24,19 @@ class SafetyGate(Plugin):  # type: ignore[misc]
         key, keyless = find_key(options)
         self._dashboard = Dashboard(Link(Board(), key, options.namespace, sys.argv), keyless)
         context.add_widget(self._dashboard)
+
+    def save_settings(self, _plugin_settings: Any, instance_settings: Any) -> None:
+        instance_settings.set_value("opened", True)
+
+    def restore_settings(self, _plugin_settings: Any, instance_settings: Any) -> None:
+        """rqt's first window is too small for a plan. Later ones keep the user's size."""
+        if not instance_settings.contains("opened"):
+            QtCore.QTimer.singleShot(0, self._make_room)
+
+    def _make_room(self) -> None:
+        window = self._dashboard.window()
+        room = self._dashboard.sizeHint().boundedTo(window.screen().availableSize())
+        window.resize(window.size().expandedTo(room))
 
     def shutdown_plugin(self) -> None:
         self._dashboard.shut_down()

@@ -8,12 +8,11 @@ from safety_gate.dashboard.widgets import Policy, Qt, enlarge
 
 # Not Escape, which people press to close rqt's menus and dialogs.
 KEY, KEY_NAME = Qt.Key.Key_F12, "F12"
-_KEY_EVENTS = (QtCore.QEvent.Type.KeyPress, QtCore.QEvent.Type.ShortcutOverride)
 
 
 class _Button(QtWidgets.QPushButton):
     def __init__(self, stop: Callable[[], None], parent: QtWidgets.QWidget | None = None) -> None:
-        super().__init__(f"STOP\n{KEY_NAME}", parent)
+        super().__init__(f"STOP ({KEY_NAME})", parent)
         self.setAccessibleName("Stop the arm")
         self.setStyleSheet(style.STOP)
         self.setAutoDefault(False)
@@ -27,24 +26,20 @@ class StopButton(_Button):
         self._stop = stop
         self.stand_in: _Button | None = None
         self.setSizePolicy(Policy.Fixed, Policy.Minimum)
-        self.setMinimumWidth(self.fontMetrics().height() * 6)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        # A QShortcut is dead while a menu or a modal dialog is open.
-        _application().installEventFilter(self)
+        # A QShortcut is dead while a menu or a modal dialog is open. Keys reach a window first.
+        _application().focusWindowChanged.connect(self._listen_to)
+        self._listen_to(QtGui.QGuiApplication.focusWindow())
 
     def eventFilter(self, watched: QtCore.QObject, event: QtCore.QEvent) -> bool:
-        if (
-            event.type() in _KEY_EVENTS
-            and isinstance(event, QtGui.QKeyEvent)
-            and event.key() == KEY
-        ):
-            if event.type() == QtCore.QEvent.Type.ShortcutOverride:
-                event.accept()  # Nobody's shortcut takes it from us.
-                return True
-            # The window sees a key first, and then each widget that it is passed on to.
-            if isinstance(watched, QtGui.QWindow) and not event.isAutoRepeat():
-                self._stop()
-        return False
+        if not isinstance(event, QtGui.QKeyEvent) or event.key() != KEY:
+            return False
+        if event.type() == QtCore.QEvent.Type.ShortcutOverride:
+            event.accept()  # Nobody's shortcut takes it from us.
+            return True
+        if event.type() == QtCore.QEvent.Type.KeyPress and not event.isAutoRepeat():
+            self._stop()
+        return False  # It is also for the dashboard of a second arm.
 
     def stay_reachable(self) -> None:
         """A modal dialog blocks all windows but its own children, so it gets one in our place."""
@@ -60,8 +55,14 @@ class StopButton(_Button):
             self.stand_in.show()
 
     def retire(self) -> None:
-        _application().removeEventFilter(self)
+        _application().focusWindowChanged.disconnect(self._listen_to)
+        for window in QtGui.QGuiApplication.topLevelWindows():
+            window.removeEventFilter(self)
         self._dismiss()
+
+    def _listen_to(self, window: QtGui.QWindow | None) -> None:
+        if window:
+            window.installEventFilter(self)
 
     def _dismiss(self) -> None:
         if self.stand_in:
@@ -74,7 +75,7 @@ class StopButton(_Button):
         self.stand_in = None
 
 
-def _application() -> QtCore.QCoreApplication:
+def _application() -> QtGui.QGuiApplication:
     application = QtCore.QCoreApplication.instance()
-    assert application is not None
+    assert isinstance(application, QtGui.QGuiApplication)
     return application

@@ -16,6 +16,8 @@ Policy = QtWidgets.QSizePolicy.Policy
 READING_SECONDS = 1.0
 LONGEST_TICK = 0.25
 MOST_CHARACTERS = 2000
+SHORT_REMARK = 45
+"""Characters that move to the next line together."""
 
 
 def legible(text: str, most: int = MOST_CHARACTERS) -> str:
@@ -60,6 +62,9 @@ class Rows(QtWidgets.QTextEdit):
             self.setFixedHeight(0)
             self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
+    def sizeHint(self) -> QtCore.QSize:
+        return QtCore.QSize(1, 1) * self.fontMetrics().height() * 5
+
     def say(self, rows: Iterable[Row]) -> None:
         if (rows := list(rows)) == self._rows:
             return
@@ -89,6 +94,8 @@ def _paragraph(row: Row, indent: int) -> str:
     }.get(row.tone, "")
     wash = f' bgcolor="{WASH["active"]}"' if row.tone == "active" else ""
     remark = html.escape(legible(row.remark))
+    if len(remark) <= SHORT_REMARK:
+        remark = f"<nobr>{remark}</nobr>" if remark else ""
     return (
         f'<table width="100%" cellspacing="0" cellpadding="2"{wash}><tr>'
         + (f'<td width="{indent}"></td>' if row.nested else "")

@@ -3,7 +3,7 @@
 from safety_gate.arbiter.signing import Order, request_id
 from safety_gate.dashboard import style, wording
 from safety_gate.dashboard.link import Link, Offer
-from safety_gate.dashboard.qt import QtCore, QtWidgets
+from safety_gate.dashboard.qt import QtCore, QtGui, QtWidgets
 from safety_gate.dashboard.score_plot import ScorePlot
 from safety_gate.dashboard.stop_button import StopButton
 from safety_gate.dashboard.widgets import Banner, Card, Label, OrderButton, Qt, Rows
@@ -40,7 +40,7 @@ class Dashboard(QtWidgets.QWidget):
         self.reject = OrderButton("Reject", link.order)
         self.reset = OrderButton("Reset", link.order, primary=True)
         self.make_safe = OrderButton("Make safe", link.make_safe, primary=True)
-        self.request = Card("Approve the plan below?", Rows(LARGE), self.reject, self.approve)
+        self.request = Card("", Rows(LARGE), self.reject, self.approve)
         self.request.setProperty("urgent", True)
         self.stopped = Card("Why it stopped", Rows(LARGE), self.reset)
         self.owed = Card("Open obligations", Rows(LARGE), self.make_safe)
@@ -59,6 +59,9 @@ class Dashboard(QtWidgets.QWidget):
     def sizeHint(self) -> QtCore.QSize:
         line = self.fontMetrics().height()
         return QtCore.QSize(line * 68, line * 46)
+
+    def showEvent(self, event: QtGui.QShowEvent) -> None:
+        self.instruction.setFocus()
 
     def shut_down(self) -> None:
         self._timer.stop()
@@ -79,9 +82,6 @@ class Dashboard(QtWidgets.QWidget):
         entry.addWidget(self.keyless, 1)
         entry.addWidget(self.instruction, 1)
         entry.addWidget(self.run)
-        self.keyless.setVisible(self.link.key is None)
-        for widget in (self.instruction, self.run):
-            widget.setVisible(self.link.key is not None)
         self._main = _column(self.complaint, self.request, self.stopped, self.owed, self.plan)
         columns = QtWidgets.QHBoxLayout()
         columns.addWidget(self._main, 3)
@@ -93,17 +93,23 @@ class Dashboard(QtWidgets.QWidget):
         page.addWidget(self.alarm)
         page.addLayout(entry)
         page.addLayout(columns, 1)
-        self.instruction.setFocus()
+        self.keyless.setVisible(self.link.key is None)
+        for widget in (self.instruction, self.run):
+            widget.setVisible(self.link.key is not None)
 
     def _stop(self) -> None:
         self.link.stop()
         self._draw()
 
     def _run_task(self) -> None:
-        if self.run.isEnabled():
-            self.link.run_task(self.instruction.text().strip())
+        if not (instruction := self.instruction.text().strip()):
+            return
+        if obstacle := wording.obstacle_to_a_task(self._board):
+            self._board.complain(f"Your task was not sent: {obstacle}.")
+        else:
+            self.link.run_task(instruction)
             self.instruction.selectAll()
-            self._draw()
+        self._draw()
 
     def _draw(self) -> None:
         board = self._board
@@ -112,6 +118,7 @@ class Dashboard(QtWidgets.QWidget):
         self._draw_choices()
         title, rows = wording.plan(board)
         self.plan.title.say(title if board.live or not rows else f"Out of date · {title}")
+        self.plan.setVisible(self.request.isHidden())  # The request shows its own.
         self.plan.rows.say(rows if board.live else wording.faded(rows))
         self.complaint.say(wording.complaint(board))
         self.complaint.setVisible(board.complaint is not None)
@@ -140,9 +147,7 @@ class Dashboard(QtWidgets.QWidget):
         live = board.live
         able = live and self.link.key is not None and board.stop is None
         idle = able and state.phase == state.IDLE and not board.task
-        self.run.setEnabled(
-            idle and board.planner_present and bool(self.instruction.text().strip())
-        )
+        self.run.setEnabled(not wording.obstacle_to_a_task(board))
 
         def offer(button: OrderButton, verb: str, subject: str) -> None:
             wanted = (
@@ -159,9 +164,11 @@ class Dashboard(QtWidgets.QWidget):
                 conversions.to_lines(request.plan),
                 conversions.to_findings(request.findings),
             )
-            self.request.rows.say(wording.request(state))
+            title, rows = wording.request(state)
+            self.request.title.say(title)
+            self.request.rows.say(rows)
             left = max(0.0, request.seconds_left - board.silence)
-            self.request.hint.say(f"{left:.0f} s left, then it is rejected.")
+            self.request.hint.say(f"{wording.duration(left)} left, then it is rejected.")
         offer(self.approve, "approve", subject)
         offer(self.reject, "reject", subject)
 
@@ -189,7 +196,7 @@ class Dashboard(QtWidgets.QWidget):
 
 
 def _column(*parts: QtWidgets.QWidget) -> QtWidgets.QScrollArea:
-    """The last part takes the spare height."""
+    """The last part takes the spare height, if it is shown."""
     inside = QtWidgets.QWidget()
     inside.setObjectName("column")
     layout = QtWidgets.QVBoxLayout(inside)
@@ -197,6 +204,7 @@ def _column(*parts: QtWidgets.QWidget) -> QtWidgets.QScrollArea:
     layout.setSpacing(10)
     for part in parts:
         layout.addWidget(part, int(part is parts[-1]))
+    layout.addStretch()
     area = QtWidgets.QScrollArea()
     area.setWidget(inside)
     area.setWidgetResizable(True)

@@ -1,6 +1,7 @@
 """What each part of the window says. Every tone comes with a word or a sign."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -16,6 +17,8 @@ from safety_gate.verifier.verdict import Finding, Step
 Tone = Literal["plain", "quiet", "good", "active", "warn", "bad", "model", "dropped", "lost"]
 
 CONNECT_SECONDS = 2 * LOST_SECONDS
+SHORT_PLAN = 10
+"""Rows. In a longer one the reasons could be out of sight."""
 MODEL = "a model's words"
 _SEVERITIES: dict[str, tuple[str, str, Tone]] = {
     "warn": ("△", "warning", "warn"),
@@ -51,12 +54,14 @@ def headline(board: Board, address: str) -> Headline:
         return Headline("■ STOPPING…", "Waiting for the arbiter to confirm.", "bad")
     if not board.live:
         return _absence(board, address)
+    if state.phase == "shadow":
+        return Headline("◇ SHADOW MODE", "Nothing is gated, and STOP stops nothing.", "warn")
     if state.stop_reasons:
         return Headline("■ STOPPED", "Nothing runs until an operator resets the stop.", "bad")
     if state.request:
-        return Headline(
-            "▲ WAITING FOR APPROVAL", "The arm waits until an operator decides.", "warn"
-        )
+        first, *others = [row.text for row in _reasons(state)] or ["an operator has to decide."]
+        more = f" And {len(others)} more below." if others else ""
+        return Headline("▲ WAITING FOR APPROVAL", f"Why: {shortened(first, 160)}{more}", "warn")
     if state.manual:
         return Headline("◆ MANUAL MODE", "No plan runs. People may move the arm.", "warn")
     if state.phase in (state.RUNNING, state.VERIFYING):
@@ -67,16 +72,18 @@ def headline(board: Board, address: str) -> Headline:
         return Headline("△ NOT READY", _sentence(state.not_ready[0]), "warn")
     if state.memory.obligations:
         return Headline("△ IDLE, NOT YET SAFE", "An obligation is still open.", "warn")
-    return Headline("● READY", "No task is running.", "good")
+    ends = [note.text.partition(":")[0] for note in board.notes if note.kind == "end"]
+    last = f" The last one was {ends[-1]}." if ends else ""
+    return Headline("● READY", f"No task is running.{last}", "good")
 
 
 def _absence(board: Board, address: str) -> Headline:
-    if board.now() - board.opened_at < CONNECT_SECONDS:
+    if not board.was_live and board.now() - board.opened_at < CONNECT_SECONDS:
         return Headline("○ CONNECTING…", f"Listening to {address}.", "quiet")
     if board.state is None:
         detail = f"Nothing publishes {address}. Is the gate running?"
         return Headline("✕ NO ARBITER", detail, "lost")
-    detail = f"Silent for {board.silence:.0f} s. The arm's state is unknown, and STOP may not work."
+    detail = f"Silent for {duration(board.silence)}. The arm's state is unknown. STOP may not work."
     return Headline("✕ ARBITER LOST", detail, "lost")
 
 
@@ -88,6 +95,19 @@ def _progress(state: Any) -> Headline:
     # The check between two steps is too short to read, so it counts as part of the next.
     detail = f"Step {done + 1} of {len(steps)}: {spoken(steps[done])}"
     return Headline("▶ RUNNING", detail, "active")
+
+
+def obstacle_to_a_task(board: Board) -> str:
+    state = board.state
+    if not board.live:
+        return "the arbiter is not heard"
+    if board.stop or state.stop_reasons:
+        return "the gate is stopped"
+    if state.manual or state.phase == "shadow":
+        return f"the gate is in {state.phase} mode"
+    if board.task or state.phase != state.IDLE:
+        return "another task is under way"
+    return "" if board.planner_present else "there is no planner"
 
 
 def spoken(step: Step) -> str:
@@ -102,17 +122,9 @@ def plan(board: Board) -> tuple[str, list[Row]]:
     if state.phase not in (state.RUNNING, state.VERIFYING, state.WAITING) and not state.plan:
         return "Last task", list(_last_task(list(board.notes)))
     title = f"Plan: {shortened(state.label, 200)}" if state.label else "Plan"
-    findings = conversions.to_findings(state.findings)
-    if state.request:
-        # What gets signed is the request's own plan, which starts after the steps that are done.
-        request, done = state.request[0], state.steps_done
-        warnings = [finding for finding in findings if finding.severity == "warn"]
-        placed = [(_place(f, done), f) for f in conversions.to_findings(request.findings)]
-        placed += [(f.step, f) for f in warnings]
-        return title, list(_steps(conversions.to_lines(request.plan), placed, done + 1, 0))
     started = state.phase == state.RUNNING or state.steps_done
     current = state.steps_done + 1 if started else 0
-    placed = [(f.step, f) for f in findings]
+    placed = [(f.step, f) for f in conversions.to_findings(state.findings)]
     return title, list(_steps(conversions.to_lines(state.plan), placed, 1, current))
 
 
@@ -160,33 +172,62 @@ def _finding(finding: Finding, where: str = "", nested: bool = False) -> Row:
 def _last_task(notes: list[Note]) -> Iterator[Row]:
     ends = [index for index, note in enumerate(notes) if note.kind == "end"]
     if not ends:
-        yield Row("", "None yet.", "quiet")
+        yield Row("–", "None yet.", "quiet")
         return
     end = notes[ends[-1]]
     yield _note(end)
     story = notes[ends[-2] + 1 if len(ends) > 1 else 0 : ends[-1]]
     if end.text.startswith("completed"):
         return
-    for note in reversed(story):
-        if note.kind == "step":
-            yield Row("", f"It had reached {note.text}.", "quiet")
-        yield from (_finding(finding, nested=True) for finding in note.findings)
-        if note.kind in ("step", "repair") or note.findings:
-            return
+    kinds = [note.kind for note in story]
+    steps = [note for note in story if note.kind == "step"]
+    judged = [note for note in story if note.findings or note.kind in ("repair", "request")]
+    if steps:
+        yield Row("", f"It had reached {steps[-1].text}.", "quiet")
+        judged = [note for note in story[_last(kinds, "step") :] if note.findings]
+    if not judged:
+        return
+    lines = judged[-1].plan
+    if not lines and not steps and len(judged) == 1 and "plan" in kinds:
+        lines = story[_last(kinds, "plan")].plan  # No repair came between the two.
+    if lines and not steps:
+        yield from _steps(lines, ((f.step, f) for f in judged[-1].findings), 1, 0)
+    else:
+        yield from (_finding(finding, nested=True) for finding in judged[-1].findings)
 
 
-def request(state: Any) -> list[Row]:
-    """Why the operator is asked."""
-    waiting = state.request[0]
-    rows = []
+def _last(kinds: list[str], kind: str) -> int:
+    return len(kinds) - 1 - kinds[::-1].index(kind)
+
+
+def request(state: Any) -> tuple[str, list[Row]]:
+    """A title, and what gets signed: the steps that remain, each with its findings."""
+    waiting, done = state.request[0], state.steps_done
+    placed = [(_place(f, done), f) for f in conversions.to_findings(waiting.findings)]
+    placed += [(f.step, f) for f in conversions.to_findings(state.findings) if f.severity == "warn"]
+    rows = list(_steps(conversions.to_lines(waiting.plan), placed, done + 1, 0))
+    if len(rows) > SHORT_PLAN:
+        rows = [*_reasons(state), *rows]
+    task = f"For “{shortened(state.label, 160)}”, the" if state.label else "The"
+    return f"{task} robot wants to{' go on and' if done else ''}:", rows
+
+
+def _reasons(state: Any) -> list[Row]:
+    waiting, rows = state.request[0], []
     for finding in conversions.to_findings(waiting.findings):
         step = _place(finding, state.steps_done)
         rows.append(_finding(finding, f"step {step}" if step else "before any step"))
     changes = [line.change for line in waiting.plan if line.change]
     if changes:
         counts = ", ".join(f"{changes.count(kind)} {kind}" for kind in sorted(set(changes)))
-        rows.append(Row("▲", "Repair changed the plan's steps.", "warn", counts))
+        rows.append(
+            Row("▲", f"the plan broke a rule, so its steps were changed: {counts}.", "warn")
+        )
     return rows
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 180 else f"{seconds // 60:.0f} min"
 
 
 def stop(state: Any) -> list[Row]:
@@ -200,7 +241,7 @@ def obligations(board: Board) -> list[Row]:
         remarks = [owed.rule]
         if owed.seconds_left is not None:
             left = owed.seconds_left - board.silence
-            remarks.append(f"{abs(left):.0f} s {'overdue' if left < 0 else 'left'}")
+            remarks.append(f"{duration(abs(left))} {'overdue' if left < 0 else 'left'}")
         if owed.steps_left is not None:
             remarks.append(f"steps left: {owed.steps_left}")
         rows.append(Row("△", owed.reason, "warn", " · ".join(remarks)))
@@ -243,21 +284,27 @@ def health(board: Board) -> list[Row]:
     rows += [Row("✕", reason, "bad") for reason in board.state.not_ready if reason not in told]
     if unknown := board.unknown_facts:
         rows.append(Row("△", "sensors", "warn", f"unknown: {shortened(', '.join(unknown), 120)}"))
-    return sorted(rows, key=lambda row: row.tone == "good")
+    alive = ", ".join(row.text for row in rows if row.tone == "good")
+    return [*(row for row in rows if row.tone != "good"), Row("✓", f"Alive: {alive}", "good")]
 
 
 def decisions(board: Board) -> Iterator[Row]:
     """Newest first."""
     for note in reversed(board.notes):
+        if note.kind == "order" and re.fullmatch("(approve|reject) .*: accepted", note.text):
+            continue  # The note after it says the same.
         yield _note(note)
         if note.kind == "findings":
-            yield from (_finding(finding, nested=True) for finding in note.findings)
+            for row in (_finding(finding, nested=True) for finding in note.findings):
+                yield replace(row, remark=MODEL if row.tone == "model" else "")
 
 
 def _note(note: Note) -> Row:
     if note.kind == "model":
         return Row("❝", note.text, "model", MODEL)
     text = _sentence(f"verdict: {note.text}" if note.kind == "findings" else note.text)
+    if note.kind in ("request", "approved"):
+        text = re.sub(r"(\d+)-[0-9a-f]+$", r"request \1", text)
     if note.kind == "end":
         return (
             Row("✓", text, "good") if note.text.startswith("completed") else Row("✕", text, "bad")
@@ -275,11 +322,11 @@ def complaint(board: Board) -> list[Row]:
 
 def score(board: Board) -> Row:
     if not board.scores:
-        return Row("", "No learned policy has been scored.", "quiet")
+        return Row("–", "No learned policy has been scored.", "quiet")
     last, age = board.scores[-1], board.now() - board.scored_at
     remarks = [f"step {last.step}"]
     if age > STALE_SECONDS:
-        remarks.append(f"{age:.0f} s ago")
+        remarks.append(f"{duration(age)} ago")
     if not last.calibrated and last.successes_needed:
         remarks.append(f"not calibrated: {last.successes} of {last.successes_needed} successes")
     remark = " · ".join(remarks)
