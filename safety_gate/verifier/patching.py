@@ -4,14 +4,14 @@ It looks only at steps that bear on a flaw, so its time hardly depends on the nu
 It proves nothing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
-from safety_gate.pddl.model import TRUE, negation
-from safety_gate.verifier.achievers import Achiever, Cause, Fact, causes_of
+from safety_gate.pddl.model import TRUE, Formula, negation
+from safety_gate.verifier.achievers import Achiever, Binding, Cause, Fact, causes_of
 from safety_gate.verifier.flaws import Concern, Flaw, Wish
 from safety_gate.verifier.rulebook import VETO
 from safety_gate.verifier.shortfall import shortfall
@@ -179,8 +179,7 @@ class Patcher:
             if cause.action == item.step[0] and cause.conditional:
                 for achiever in self._achievers(cause, fact, now=False):
                     if achiever.step == item.step:
-                        need = negation(achiever.condition), achiever.binding
-                        changed = item._replace(needs=(*item.needs, need))
+                        changed = _needing(item, [(negation(achiever.condition), achiever.binding)])
                         yield 1.0, (*items[:index], changed, *items[index + 1 :])
 
     def _achievers(self, cause: Cause, fact: Fact, now: bool) -> list[Achiever]:
@@ -222,7 +221,7 @@ class Patcher:
                     () if achiever.condition is TRUE else ((achiever.condition, achiever.binding),)
                 )
                 for index in _places(items, achiever):
-                    moved = items[index]._replace(needs=items[index].needs + needs_of)
+                    moved = _needing(items[index], needs_of)
                     rest, to = items[:index] + items[index + 1 :], place - (index < place)
                     yield distance, (*rest[:to], moved, *rest[to:])
                     if needs_of and index < place:
@@ -233,6 +232,11 @@ class Patcher:
                         1 + order + (cause.action not in task.mitigations)
                     )
                     yield distance + penalty, (*items[:place], added, *items[place:])
+
+
+def _needing(item: Item, more: Iterable[tuple[Formula, Binding]]) -> Item:
+    """A need that was counted twice would make the same plan look new for ever."""
+    return item._replace(needs=(*item.needs, *(need for need in more if need not in item.needs)))
 
 
 def _places(items: Sequence[Item], achiever: Achiever) -> list[int]:
