@@ -24,7 +24,7 @@ from safety_gate.sim.urdf import finger_joints
 from safety_gate.verifier.shipped import CONFIG
 from safety_gate.verifier.yaml_file import load_yaml
 
-FACTS_RATE, SCENE_RATE, FEEDBACK_RATE = 30, 10, 20  # Hz
+CLOCK_RATE, FACTS_RATE, SCENE_RATE, FEEDBACK_RATE = 50, 30, 10, 20  # Hz
 CATCH_UP = 5  # periods in one callback; on a slower host, simulated time falls behind
 
 
@@ -69,7 +69,8 @@ class SimNode(GateNode):
             return int(cell.time * rate) > int(before * rate)
 
         stamp = from_seconds(Time, cell.time)
-        self._ticks.publish(Clock(clock=stamp))
+        if due(CLOCK_RATE):
+            self._ticks.publish(Clock(clock=stamp))
         self._publish_joints(stamp)
         if due(FACTS_RATE):
             self._publish_facts(stamp)

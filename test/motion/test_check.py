@@ -187,6 +187,19 @@ def test_what_is_only_too_fast_is_slowed_down_on_the_same_path(order):
     assert 0.18 < tool_speed(slowed) <= 0.25
 
 
+@pytest.mark.parametrize("last", [0.1, 1e-3, 1e-7])
+def test_a_time_optimal_trajectory_as_moveit_samples_it_passes_unchanged(last):
+    """Full acceleration from its first point to its last, which follows the grid by any amount."""
+    push, half, direction = 3.0, (1.0 + last) / 2, np.array([1, -0.3, 0.1, 0.3, 0.4, -0.2, 0.6])
+    times = np.append(np.arange(11) * 0.1, 2 * half)
+    sign, edge = np.where(times < half, 1.0, -1.0), np.minimum(times, 2 * half - times)
+    along = (times >= half) * push * half**2 + sign * push * edge**2 / 2
+    positions, *rates = (np.outer(it, direction) for it in (along, push * edge, push * sign))
+    planned = Trajectory(ROBOT.joints, times.round(9), HOME + positions, *rates)
+    ruling = judge(planned.ordered(ROBOT.joints[::-1]), start=HOME + 1e-4)
+    assert (ruling.passed, ruling.slowed) == (True, None)
+
+
 def test_accelerations_are_limited_where_speeds_are_not():
     ruling = judge(move(HOME + 0.1 * SWING, 0.1))  # 60 rad/s², against 15
     assert ruling.slowed.times[-1] == pytest.approx(0.2, rel=0.002)
