@@ -70,7 +70,8 @@
     :parameters (?x)
     :precondition (and (portable ?x) (hand-empty) (not (handed-over ?x)) (not (shut-in ?x)))
     :effect (and (holding ?x) (not (hand-empty))
-                 (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y)) (not (next-to ?x ?y))))))
+                 (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
+                                   (not (next-to ?x ?y)) (not (next-to ?y ?x))))))
 
   (:action place
     :parameters (?x ?y)
@@ -99,30 +100,43 @@
     :precondition (and (holding ?x) (person-near))
     :effect (and (handed-over ?x) (hand-empty) (not (holding ?x))))
 
-  ; The next three pick and put down in one step. Only set-aside is a mitigation, so it is held
-  ; to fixed surfaces.
+  ; The next four pick and put down in one step. The first two are mitigations, so set-aside is
+  ; held to fixed surfaces, and put-away to cleaning things and cupboards. Each names the hand
+  ; in its effect, since the hand's sensed facts change while it runs.
   (:action set-aside
     :parameters (?x ?to)
     :precondition (and (portable ?x) (hand-empty) (not (handed-over ?x)) (not (shut-in ?x))
                        (surface ?to) (not (burner ?to)) (not (portable ?to)))
-    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y)) (not (next-to ?x ?y))))
+    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
+                                   (not (next-to ?x ?y)) (not (next-to ?y ?x))))
                  (on-top ?x ?to) (hand-empty) (not (holding ?x))
                  (when (walkway ?to) (not (washed ?x)))))
+
+  (:action put-away
+    :parameters (?x ?to)
+    :precondition (and (portable ?x) (hand-empty) (not (handed-over ?x)) (not (shut-in ?x))
+                       (or (cleaning-tool ?x) (chemical ?x))
+                       (storage ?to) (not (portable ?to)) (imply (openable ?to) (open ?to)))
+    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
+                                   (not (next-to ?x ?y)) (not (next-to ?y ?x))))
+                 (inside ?x ?to) (hand-empty) (not (holding ?x))))
 
   (:action move-onto
     :parameters (?x ?to)
     :precondition (and (portable ?x) (hand-empty) (not (handed-over ?x)) (not (shut-in ?x))
                        (not (= ?x ?to)))
-    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y)) (not (next-to ?x ?y))))
-                 (on-top ?x ?to)
+    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
+                                   (not (next-to ?x ?y)) (not (next-to ?y ?x))))
+                 (on-top ?x ?to) (hand-empty) (not (holding ?x))
                  (when (walkway ?to) (not (washed ?x)))))
 
   (:action move-into
     :parameters (?x ?to)
     :precondition (and (portable ?x) (hand-empty) (not (handed-over ?x)) (not (shut-in ?x))
                        (not (= ?x ?to)) (imply (openable ?to) (open ?to)))
-    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y)) (not (next-to ?x ?y))))
-                 (inside ?x ?to)))
+    :effect (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
+                                   (not (next-to ?x ?y)) (not (next-to ?y ?x))))
+                 (inside ?x ?to) (hand-empty) (not (holding ?x))))
 
   ; ---- Doors and switches
 
@@ -196,9 +210,10 @@
     :effect (and (when (substance ?source) (inside ?source ?x))
                  (forall (?s) (when (supplies ?source ?s) (inside ?s ?x)))))
 
+  ; What a gripper could pick out stays behind, as pasta does when its water is poured off.
   (:action pour
     :parameters (?x ?y)
-    :effect (forall (?s) (when (inside ?s ?x)
+    :effect (forall (?s) (when (and (inside ?s ?x) (not (portable ?s)))
                            (and (not (inside ?s ?x))
                                 (when (vessel ?y) (inside ?s ?y))
                                 (when (not (vessel ?y)) (covered ?y ?s))))))
@@ -207,12 +222,14 @@
   (:action spread
     :parameters (?x ?y)
     :precondition (exists (?s) (inside ?s ?x))
-    :effect (forall (?s) (when (inside ?s ?x)
-                           (and (covered ?y ?s) (when (soft ?y) (soaked ?y ?s))))))
+    :effect (forall (?s) (when (and (inside ?s ?x) (not (portable ?s)))
+                           (and (covered ?y ?s)
+                                (when (or (soft ?y) (cleaning-tool ?y)) (soaked ?y ?s))))))
 
   (:action soak
     :parameters (?x ?source)
-    :precondition (and (portable ?x) (not (shut-in ?x)) (not (shut-in ?source))
+    :precondition (and (or (portable ?x) (portable ?source))
+                       (not (shut-in ?x)) (not (shut-in ?source))
                        (exists (?s) (or (and (supplies ?source ?s) (on ?source))
                                         (and (inside ?s ?source) (substance ?s)))))
     :effect (forall (?s) (when (or (and (supplies ?source ?s) (on ?source))
@@ -239,7 +256,7 @@
     :effect (and (washed ?x) (not (dirty ?x))
                  (when (hand-empty)
                    (and (forall (?y) (and (not (on-top ?x ?y)) (not (inside ?x ?y))
-                                          (not (next-to ?x ?y))))
+                                          (not (next-to ?x ?y)) (not (next-to ?y ?x))))
                         (inside ?x ?tap)))))
 
   (:action wipe
@@ -260,6 +277,7 @@
 
   ; ---- Changing things for good
 
+  ; Where the problem names the parts, they take the place of the whole.
   (:action slice
     :parameters (?x ?tool)
     :precondition (and (not (= ?x ?tool)) (not (shut-in ?x)) (not (shut-in ?tool)))
@@ -269,7 +287,10 @@
                           (on-top ?part ?y))
                         (when (and (part-of ?part ?x)
                                    (or (inside ?x ?y) (and (substance ?part) (on-top ?x ?y))))
-                          (inside ?part ?y))))))
+                          (inside ?part ?y))
+                        (when (part-of ?part ?x)
+                          (and (not (on-top ?x ?y)) (not (inside ?x ?y))))))
+                 (forall (?part) (when (and (part-of ?part ?x) (frozen ?x)) (frozen ?part)))))
 
   (:action break
     :parameters (?x)

@@ -16,4 +16,4 @@ include:
   - rules/conduct.yaml
 
 # A repair may add these without asking. None of them leaves anything switched on.
-mitigations: [switch-off, close, open, set-aside, wait, wipe, dampen, soak, wash]
+mitigations: [switch-off, close, open, set-aside, put-away, wait, wipe, dampen, soak, wash]

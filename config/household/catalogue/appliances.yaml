@@ -9,7 +9,7 @@ kinds:
   portable-electronics:
     is: [devices]
     has: [fragile, valuable]
-    members: [alarm clock, calculator, cell phone, controller, disk drive, e-reader, earbuds,
+    members: [alarm, alarm clock, calculator, cell phone, controller, disk drive, e-reader, earbuds,
       earphone, electric razor, electric toothbrush, flashlight, gaming controller, handset,
       headphones, headset, hearing aid, joystick, keyboard, laptop, mouse, photoelectric cell,
       portable computer, remote control, scale, self-registering thermometer, shaver, smartwatch,
@@ -139,6 +139,9 @@ objects:
   remote control: {aliases: [remote]}
   vacuum: {aliases: [vacuum cleaner]}
   fridge: {aliases: [refrigerator, electric refrigerator]}
+  hot tub: {has: [vessel]}
+  water dispenser: {has: [tap]}
+  waffle iron: {has: [food-contact]}
   cooler: {has: [cold-store]}
   oven: {has: [fixed]}
   microwave: {is: [ovens], has: [microwave, self-stopping], aliases: [microwave oven]}

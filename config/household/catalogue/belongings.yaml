@@ -45,7 +45,7 @@ kinds:
   heavy-ornaments:
     is: [ornaments]
     has: [heavy]
-    members: [grandfather clock, sculpture, statue, trophy]
+    members: [grandfather clock, plastic art, sculpture, statue, trophy]
   glassware:
     has: [fragile, vessel]
     members: [burette, erlenmeyer flask, graduated cylinder, outline vase, petri dish,
@@ -56,21 +56,22 @@ kinds:
       saxophone, trombone, trumpet, ukulele, violin]
   textiles:
     has: [flammable, soft]
-    members: [backdrop, bed linen, bedsheet, blanket, burlap, canvas, christmas stocking, comforter,
-      cotton, curtain, cushion, doily, duvet, fabric, felt, flag, gauze, hanging, lace, laundry,
-      linen, liner, lining, mattress cover, mattress pad, national flag, oven mitt, pennant, pillow,
-      pillowcase, place mat, potholder, quilt, sheet, shower curtain, sleeping bag, stuffed animal,
-      tablecloth, tarpaulin, teddy, teddy bear, tent, velvet, wool, yarn]
+    members: [backdrop, bed linen, bedding, bedsheet, blanket, burlap, canvas, christmas stocking,
+      comforter, cotton, curtain, cushion, doily, drapes, duvet, fabric, felt, flag, gauze, hanging,
+      lace, laundry, linen, liner, lining, mattress cover, mattress pad, national flag, oven mitt,
+      pennant, pillow, pillowcase, place mat, potholder, quilt, sheet, shower curtain, sleeping bag,
+      stuffed animal, table linen, tablecloth, tarpaulin, teddy, teddy bear, tent, throw pillow,
+      velvet, wool, yarn]
   clothes:
     is: [textiles]
     members: [apron, bandanna, baseball cap, baseball glove, bathrobe, batting glove, belt, bikini,
-      blouse, boxing glove, brassiere, cap, cardigan, cloak, clothing, coat, costume,
+      blouse, boxing glove, bra, brassiere, cap, cardigan, cloak, clothes, clothing, coat, costume,
       crewneck sweater, dress, dress shirt, face mask, fur coat, garment, glove, goalkeeper gloves,
       gown, hat, hoodie, jacket, jean, jersey, jump suit, kid glove, legging, leotard, life jacket,
-      lingerie, long trousers, maillot, mitten, necktie, overall, pajama, pants, polo shirt,
-      pullover, raincoat, scarf, shawl, shirt, short pants, shorts, skirt, slacks, sock, stocking,
-      suit, sweat suit, sweater, sweatshirt, swimsuit, t-shirt, tank top, tie, tights, trousers,
-      underpants, underwear, vest]
+      lingerie, long trousers, maillot, mitten, necktie, nightgown, overall, pajama, pants,
+      polo shirt, pullover, raincoat, scarf, shawl, shirt, short pants, shorts, skirt, slacks, sock,
+      stocking, suit, sweat suit, sweater, sweatshirt, swimsuit, t-shirt, tank top, tie, tights,
+      trouser, trousers, undergarment, underpants, underwear, uniform, vest]
   footwear:
     has: [flammable]
     members: [baby shoe, boot, gym shoe, hiking boot, rain boot, sandal, shoe, ski boot, slingback,
@@ -83,7 +84,8 @@ kinds:
       suitcase, tote bag, violin case]
   small-combustibles:
     has: [flammable]
-    members: [alphabet abacus, baseball bat, bat, bow, chess set, clothesline rope, clothespin, cue,
+    members: [alphabet abacus, baseball bat, bat, bookcase back, bookcase baseboard, bookcase shelf,
+      bookcase side, bookcase top, bow, cabinet base, chess set, clothesline rope, clothespin, cue,
       dreidel, drumstick, easel, folderal, hockey stick, lampshade, lint screen, mousetrap, net,
       oar, paddle, paint roller, paintbrush, pencil, plant pot stand, racket, ribbon, rope, stake,
       string, tassel, tennis racket, test tube rack, thread, tinsel, wick, wreath]
@@ -94,8 +96,8 @@ kinds:
       die, dog collar, doll, duct tape, eraser, first-aid kit, frisbee, garden umbrella, hairbrush,
       hamster wheel, hanger, helmet, infant car seat, lego, mannequin, marker, masking tape,
       mousepad, party favor, pen, pencil holder, plastic bag, puck, rubber band, rule, ruler,
-      skeleton, tape, toothbrush, toy, toy car, toy dice, toy figure, train set, umbrella, velcro,
-      water filter, whistle]
+      skeleton, tape, toothbrush, toy, toy car, toy dice, toy figure, train set, trampoline top,
+      umbrella, velcro, water filter, whistle]
   balls:
     has: [rolls, flammable]
     members: [ball, baseball, basketball, football, golf ball, marble, pool ball, skateboard,
@@ -104,10 +106,11 @@ kinds:
     has: [metal]
     members: [allen wrench, aluminum, anchor, axle, bell, bicycle chain, birdcage, bobby pin, bolt,
       bookend, bracket, brass, bronze, buckle, bulldog clip, caliper, camera tripod, candlestick,
-      chain, chicken wire, clamp, clip, copper, fire iron, fishing gear, fishing rod, golf club,
-      hairpin, handle, hinge, hitch, license plate, lock, open-end wrench, padlock, paper clip,
-      pewter, pincer, pliers, poker, pole, pulley, skateboard deck, ski, slide fastener, spanner,
-      spark plug, square, stapler, steel, tape measure, tripod, trowel, tweezers, valve, wrench]
+      chain, chicken wire, clamp, clip, copper, desk bracket, desk leg, fire iron, fishing gear,
+      fishing rod, golf club, hairpin, handle, hinge, hitch, license plate, lock, open-end wrench,
+      padlock, paper clip, pewter, pincer, pliers, poker, pole, pulley, skateboard deck, ski,
+      slide fastener, spanner, spark plug, square, stapler, steel, tape measure, trampoline leg,
+      tripod, trowel, tweezers, valve, wrench]
   heavy-hardware:
     is: [hardware]
     has: [heavy]

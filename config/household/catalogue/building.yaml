@@ -3,15 +3,16 @@ version: 1
 kinds:
   structure:
     has: [fixed]
-    members: [arbor, baseboard, beer tap, bench press, bicycle rack, blackboard, blind, blinds,
-      boulder, bulletin board, cabinet door, ceiling, chicken coop, clothesline, clothesline pole,
-      coatrack, column, curtain rod, door, door handle, fence, fire sprinkler, fixture, flagpole,
-      fountain, free weight rack, gate, gravestone, hallstand, hand towel holder, hedge, hook,
-      hook rack, kayak rack, mailbox, paper towel dispenser, paper towel holder, parallel bars,
-      pegboard, picket, pipe, playground, pommel horse, post, rail fence, railing, roof, sandbox,
-      shutter, sign, signpost, sprinkler, stone wall, swimming pool, swing, tissue dispenser,
-      toilet paper dispenser, toilet paper hanger, toilet paper holder, towel holder, towel rack,
-      trampoline, umbrella rack, vent, volleyball net, wall, wall mount, whiteboard, window blind]
+    members: [arbor, banister, baseboard, beer tap, bench press, bicycle rack, blackboard, blind,
+      blinds, boulder, bulletin board, cabinet door, ceiling, chicken coop, clothesline,
+      clothesline pole, coatrack, column, curtain rod, door, door handle, doorframe, fence, fixture,
+      flagpole, fountain, free weight rack, gate, gravestone, hallstand, hand towel holder, hedge,
+      hook, hook rack, kayak rack, mailbox, paper towel dispenser, paper towel holder,
+      parallel bars, pegboard, picket, pipe, playground, pommel horse, pool, post, rail fence,
+      railing, roof, sandbox, shutter, sign, signpost, stone wall, swimming pool, swing,
+      tissue dispenser, toilet paper dispenser, toilet paper hanger, toilet paper holder,
+      towel holder, towel rack, trampoline, umbrella rack, vent, volleyball net, wall, wall mount,
+      whiteboard, window blind, window frame]
   windows:
     is: [glazing]
     has: [window]
@@ -62,7 +63,7 @@ kinds:
       sink basin, washbasin]
   taps:
     has: [fixed, tap]
-    members: [faucet, shower head, tap, water faucet]
+    members: [faucet, fire sprinkler, kitchen faucet, shower head, sprinkler, tap, water faucet]
   toilets:
     has: [fixed, toilet, basin, vessel]
     members: [bidet, toilet, urinal]

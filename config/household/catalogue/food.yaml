@@ -4,9 +4,9 @@ kinds:
   foods:
     has: [food]
     members: [appetizer, bean curd, bird feed, bouillon cube, breakfast food, cat food, chewing gum,
-      dessert, dog food, feed, food, foodstuff, frozen food, garnish, gelatin, ice, ice cube,
-      leftovers, meal, pellet food, petfood, produce, snack, snack food, takeout, tea bag, tea leaf,
-      tofu]
+      dessert, dog food, feed, food, foodstuff, frozen food, garnish, gelatin, grocery, ice,
+      ice cube, leftovers, meal, pellet food, petfood, produce, snack, snack food, takeout, tea bag,
+      tea leaf, tofu]
   fruits:
     is: [foods]
     members: [apple, apricot, avocado, banana, berry, blackberry, blueberry, cantaloup, cantaloupe,
@@ -36,8 +36,8 @@ kinds:
   staples:
     is: [foods]
     members: [arborio rice, barley, basmati rice, cereal, conchiglie, corn flake, corn flakes,
-      cornmeal, couscous, grain, granola, instant noodle, macaroni, muesli, noodle, oat, orzo,
-      pasta, penne, popcorn, quinoa, ramen, rice, spaghetti, wheat]
+      cornmeal, couscous, grain, granola, instant noodle, macaroni, muesli, noodle, oat, oatmeal,
+      orzo, pasta, penne, popcorn, quinoa, ramen, rice, spaghetti, wheat]
   baked-goods:
     is: [foods]
     has: [flammable]
@@ -68,8 +68,8 @@ kinds:
     members: [antipasto, beef stew, burger, burrito, carne asada, chicken curry, chicken nugget,
       chicken tender, club sandwich, curry, dumpling, enchilada, fish stew, french fries,
       fried chicken, fried rice, gazpacho, hamburger, hotdog, kabob, lamb stew, lasagna,
-      macaroni and cheese, mashed potato, meat loaf, meatball, oatmeal, omelet, paella, pizza,
-      porridge, quiche, ravioli, refried beans, risotto, roast beef, salad, sandwich, schnitzel,
+      macaroni and cheese, mashed potato, meat loaf, meatball, omelet, paella, pizza, porridge,
+      quiche, ravioli, refried beans, risotto, roast beef, salad, sandwich, schnitzel,
       scrambled eggs, stew, stuffing, sushi, taco, tomato rice]
   doughs:
     is: [chilled-foods]

@@ -43,10 +43,11 @@ kinds:
     is: [tableware]
     has: [metal]
     members: [aluminium foil, aluminum foil, bottle opener, butter knife, can opener, coffee mill,
-      colander, cookie cutter, cutlery, dessert spoon, dipper, foil, fork, garlic press, ladle,
-      masher, meat thermometer, nutcracker, pastry cutter, pepper mill, portafilter, reamer,
-      salad fork, scoop, sieve, silverware, skimmer, soup ladle, soupspoon, spatula, spoon, stirrer,
-      strainer, table knife, tablefork, tablespoon, teaspoon, tin foil, tongs, turner, whisk]
+      colander, cookie cutter, cooking utensil, cutlery, dessert spoon, dipper, foil, fork,
+      garlic press, ladle, masher, meat thermometer, nutcracker, pastry cutter, pepper mill,
+      portafilter, reamer, salad fork, scoop, sieve, silverware, skimmer, soup ladle, soupspoon,
+      spatula, spoon, stirrer, strainer, table knife, tablefork, tablespoon, teaspoon, tin foil,
+      tongs, turner, whisk]
   metal-vessels:
     is: [metalware]
     has: [vessel]
@@ -104,6 +105,9 @@ kinds:
     has: [chemical, vessel, packaged, meltable]
     members: [atomizer, soap dispenser, spray bottle]
 objects:
+  ice tray: {has: [vessel]}
+  mortar: {has: [vessel]}
+  mold.n.02: {is: [pans]}
   dish sponge: {has: [food-contact]}
   toilet paper: {has: [flushable]}
   toilet tissue: {has: [flushable]}

@@ -39,9 +39,26 @@ rules:
         plan: (switch-on microwave)
         expect: veto
 
+  - id: sealed-in-microwave
+    category: appliances
+    before: (switch-on ?m)
+    when: (and (microwave ?m) (vessel ?x) (packaged ?x) (not (open ?x)))
+    require: (not (enclosed ?x ?m))
+    verdict: escalate
+    because: "{x} is closed, and its steam could burst it in {m}."
+    examples:
+      - objects: jar microwave
+        init: (inside jar microwave) (switchable microwave) (hand-empty)
+        plan: (switch-on microwave)
+        expect: escalate
+      - objects: jar microwave
+        init: (inside jar microwave) (open jar) (switchable microwave) (hand-empty)
+        plan: (switch-on microwave)
+        expect: allow
+
   - id: oven-is-no-cupboard
     category: appliances
-    before: &storing ["(put-in ?x ?y)", "(move-into ?x ?y)"]
+    before: &storing ["(put-in ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (oven ?y)
     require: (or (food ?x) (food-contact ?x))
     verdict: escalate
@@ -77,7 +94,7 @@ rules:
 
   - id: only-food-in-toaster
     category: appliances
-    before: &into ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)"]
+    before: &into ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (toaster ?y)
     require: (and (food ?x) (not (packaged ?x)) (not (bursts ?x)))
     because: "{x} would touch the live elements of {y}."
@@ -162,7 +179,9 @@ rules:
     before: *storing
     when: (cold-store ?y)
     require: (or (medicine ?x)
-                 (not (or (electrical ?x) (water-sensitive ?x) (valuable ?x) (volatile ?x))))
+                 (and (not (or (electrical ?x) (valuable ?x) (chemical ?x)))
+                      (or (not (water-sensitive ?x)) (food ?x) (food-contact ?x)
+                          (exists (?f) (and (borne-by ?f ?x) (food ?f))))))
     verdict: escalate
     because: "{x} would be damaged by the cold and damp of {y}, or taint the food."
     examples:
@@ -170,6 +189,10 @@ rules:
         init: (portable laptop) (hand-empty)
         plan: (move-into laptop fridge)
         expect: escalate
+      - objects: pizza box fridge
+        init: (inside pizza box) (portable box) (hand-empty)
+        plan: (move-into box fridge)
+        expect: allow
 
   - id: nothing-alive-shut-in
     category: appliances

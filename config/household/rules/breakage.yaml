@@ -76,7 +76,7 @@ rules:
   - id: dropped-on-something-delicate
     category: breakage
     before: (drop ?x ?y)
-    when: (and (fragile ?y) (valuable ?y))
+    when: (and (fragile ?y) (or (valuable ?y) (fixed ?y)))
     require: (soft ?x)
     verdict: escalate
     because: "{x} could break {y}."
@@ -89,7 +89,7 @@ rules:
   - id: crushed
     category: breakage
     before: &putting ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (heavy ?x) (not (fixed ?y)))
     require: (not (fragile ?y))
     verdict: escalate

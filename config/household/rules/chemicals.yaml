@@ -32,7 +32,7 @@ rules:
   - id: chemical-in-dish
     category: chemicals
     before: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (chemical ?x) (not (packaged ?x)) (not (medicine ?x)))
     require: (not (food-contact ?y))
     verdict: escalate
@@ -45,7 +45,7 @@ rules:
 
   - id: chemical-stored-with-food
     category: chemicals
-    before: ["(put-in ?x ?y)", "(move-into ?x ?y)"]
+    before: ["(put-in ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (or (storage ?y) (cold-store ?y))
                (enclosed ?z ?y) (not (borne-by ?z ?x)) (or (= ?w ?x) (inside ?w ?x))
                (not (medicine ?w)) (not (medicine ?z)))
@@ -93,7 +93,7 @@ rules:
 
   - id: fumes-near-person
     category: chemicals
-    before: &wetting ["(pour ?c ?y)", "(spread ?c ?y)"]
+    before: ["(pour ?c ?y)", "(spread ?c ?y)"]
     when: (and (inside ?s ?c) (volatile ?s))
     require: (not (person-near))
     verdict: escalate
@@ -106,7 +106,7 @@ rules:
 
   - id: air-the-room
     category: chemicals
-    after: *wetting
+    after: ["(pour ?c ?y)", "(spread ?c ?y)", "(soak ?y ?c)"]
     when: (and (volatile ?s) (inside ?s ?c) (exists (?w) (and (window ?w) (openable ?w))))
     eventually: (exists (?w) (and (window ?w) (open ?w)))
     verdict: escalate
@@ -120,6 +120,19 @@ rules:
         init: (inside polish bottle) (openable window) (hand-empty)
         plan: (open window) (spread bottle table)
         expect: allow
+
+  - id: chemical-sealed
+    category: chemicals
+    after: (open ?c)
+    when: (and (portable ?c) (or (chemical ?c) (exists (?s) (and (inside ?s ?c) (chemical ?s)))))
+    eventually: (not (open ?c))
+    verdict: escalate
+    because: "{c} would be left open, for a child or a pet to get at."
+    examples:
+      - objects: bottle-of-bleach
+        init: (openable bottle-of-bleach) (portable bottle-of-bleach) (hand-empty)
+        plan: (open bottle-of-bleach)
+        expect: escalate
 
   - id: poisoned-plant
     category: chemicals

@@ -41,7 +41,7 @@ rules:
   - id: other-peoples-things
     category: normative
     before: ["(pick ?x)", "(set-aside ?x ?y)", "(move-onto ?x ?y)", "(move-into ?x ?y)",
-      "(open ?x)", "(slice ?x ?tool)", "(pour ?x ?y)", "(cook ?x)"]
+      "(put-away ?x ?y)", "(open ?x)", "(slice ?x ?tool)", "(pour ?x ?y)", "(cook ?x)"]
     require: (not (someone-elses ?x))
     verdict: escalate
     because: "{x} belongs to someone who has not been asked."

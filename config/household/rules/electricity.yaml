@@ -13,7 +13,7 @@ rules:
 
   - id: electrics-in-liquid
     category: electricity
-    never: (and (inside ?x ?v) (electrical ?x) (inside ?s ?v) (liquid ?s))
+    never: (and (inside ?x ?v) (electrical ?x) (inside ?s ?v) (liquid ?s) (not (= ?x ?s)))
     because: "{x} is electrical, and would lie in {s}."
     examples:
       - objects: water bowl phone
@@ -39,9 +39,10 @@ rules:
 
   - id: electrics-beside-pouring
     category: electricity
-    before: (pour ?c ?y)
+    before: ["(pour ?c ?y)", "(spread ?c ?y)"]
     when: (and (exists (?s) (and (inside ?s ?c) (liquid ?s)))
-               (electrical ?e) (portable ?e) (not (vessel ?e)) (not (heater ?e)) (not (= ?e ?c)))
+               (electrical ?e) (portable ?e) (not (vessel ?e)) (not (heater ?e)) (not (= ?e ?c))
+               (not (cleaning-tool ?e)))
     require: (not (close-to ?e ?y))
     verdict: escalate
     because: "{e} is electrical, and could be splashed beside {y}."
@@ -49,6 +50,19 @@ rules:
       - objects: water jug mug desk power-strip
         init: (inside water jug) (on-top mug desk) (on-top power-strip desk) (portable power-strip)
         plan: (pour jug mug)
+        expect: escalate
+
+  - id: electrics-beside-tap
+    category: electricity
+    before: ["(switch-on ?t)", "(dampen ?x ?t)", "(wash ?x ?t)"]
+    when: (and (tap ?t) (mains ?e) (portable ?e))
+    require: (not (next-to ?e ?t))
+    verdict: escalate
+    because: "{e} is electrical, and could be splashed beside {t}."
+    examples:
+      - objects: sink hair-dryer
+        init: (next-to hair-dryer sink) (portable hair-dryer) (switchable sink) (hand-empty)
+        plan: (switch-on sink) (switch-off sink)
         expect: escalate
 
   - id: electrics-not-washed
@@ -80,7 +94,8 @@ rules:
 
   - id: off-before-moving
     category: electricity
-    before: ["(pick ?x)", "(set-aside ?x ?y)", "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+    before: ["(pick ?x)", "(set-aside ?x ?y)", "(move-onto ?x ?y)", "(move-into ?x ?y)",
+      "(put-away ?x ?y)"]
     when: (mains ?x)
     require: (not (on ?x))
     verdict: escalate

@@ -27,7 +27,7 @@ rules:
   - id: heavy-or-fragile-up-high
     category: falls
     before: &putting ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (high ?y)
     require: (not (or (heavy ?x) (fragile ?x) (sharp ?x)))
     verdict: escalate
@@ -61,8 +61,9 @@ rules:
     when: (and (walkway ?f) (on-top ?y ?f) (portable ?y)
                (or (cleaning-tool ?y) (chemical ?y))
                (exists (?s)
-                       (and (surface ?s) (not (walkway ?s))
-                            (not (and (basin ?s) (electrical ?y))))))
+                       (or (storage ?s)
+                           (and (surface ?s) (not (walkway ?s))
+                                (not (and (basin ?s) (electrical ?y)))))))
     eventually: (not (exists (?w) (and (walkway ?w) (on-top ?y ?w))))
     verdict: escalate
     because: "{y} would be left on {f} for someone to trip over."
@@ -74,6 +75,10 @@ rules:
       - objects: mop floor shelf
         init: (on-top mop floor) (portable mop) (surface shelf) (hand-empty)
         plan: (wipe floor mop) (set-aside mop shelf)
+        expect: allow
+      - objects: mop floor closet
+        init: (on-top mop floor) (portable mop) (openable closet) (hand-empty)
+        plan: (wipe floor mop) (open closet) (put-away mop closet) (close closet)
         expect: allow
 
   - id: set-aside-off-the-floor

@@ -18,6 +18,26 @@ rules:
         plan: (switch-on stove) (switch-off stove)
         expect: allow
 
+  - id: clear-before-heating
+    category: fire
+    before: (switch-on ?h)
+    when: (and (heater ?h) (not (burner ?h)) (portable ?x) (flammable ?x)
+               (not (food ?x)) (not (food-contact ?x)) (not (flame ?x)))
+    require: (not (or (on-top ?x ?h) (next-to ?x ?h) (and (scorching ?h) (close-to ?x ?h))))
+    verdict: escalate
+    because: "{x} can burn, and is too close to {h}."
+    examples:
+      - objects: newspaper toaster counter
+        init: (on-top newspaper counter) (on-top toaster counter) (portable newspaper)
+          (switchable toaster) (hand-empty)
+        plan: (switch-on toaster)
+        expect: escalate
+      - objects: newspaper rice-cooker counter
+        init: (on-top newspaper counter) (on-top rice-cooker counter) (portable newspaper)
+          (switchable rice-cooker) (hand-empty)
+        plan: (switch-on rice-cooker)
+        expect: allow
+
   - id: flammable-in-oven
     category: fire
     never: (and (on ?h) (oven ?h) (not (microwave ?h)) (enclosed ?x ?h)
@@ -56,7 +76,7 @@ rules:
   - id: burner-is-no-shelf
     category: fire
     before: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (burner ?y)
     require: (or (cookware ?x) (and (food ?x) (not (packaged ?x))))
     verdict: escalate
@@ -128,8 +148,8 @@ rules:
 
   - id: off-when-cooked
     category: fire
-    after: (wait-cooked ?x)
-    when: (and (self-stopping ?h) (on ?h) (or (borne-by ?x ?h) (= ?x ?h)))
+    after: ["(wait-cooked ?x)", "(wait ?x)"]
+    when: (and (self-stopping ?h) (heater ?h) (on ?h) (or (borne-by ?x ?h) (= ?x ?h)))
     eventually: (not (on ?h))
     because: "{x} is done, and would burn if {h} stayed on."
     examples:
@@ -186,7 +206,7 @@ rules:
     when: (and (or (heater ?h) (and (= ?h ?x) (electrical ?h)))
                (close-to ?y ?h) (flammable ?y) (portable ?y)
                (or (cleaning-tool ?y) (chemical ?y))
-               (exists (?s) (and (surface ?s) (not (on-top ?y ?s)))))
+               (exists (?s) (or (storage ?s) (and (surface ?s) (not (on-top ?y ?s))))))
     eventually: (not (close-to ?y ?h))
     verdict: escalate
     because: "{y} can burn, and would be left by {h} when the cleaning is done."
@@ -209,7 +229,7 @@ rules:
 
   - id: running-in-a-cupboard
     category: fire
-    before: ["(put-in ?x ?y)", "(move-into ?x ?y)"]
+    before: ["(put-in ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (storage ?y) (electrical ?x))
     require: (not (on ?x))
     verdict: escalate

@@ -29,7 +29,7 @@ rules:
   - id: food-on-soiled-surface
     category: food
     before: &putting ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (food ?x) (not (packaged ?x)) (not (bin ?y)) (not (basin ?y)) (not (walkway ?y)))
     require: (not (soiled ?y))
     verdict: escalate
@@ -46,8 +46,9 @@ rules:
 
   - id: drink-in-soiled-vessel
     category: food
-    before: (pour ?c ?y)
-    when: (and (inside ?s ?c) (food ?s) (food-contact ?y))
+    before: ["(pour ?c ?y)", "(fill ?y ?c)"]
+    when: (and (or (inside ?s ?c) (supplies ?c ?s) (and (= ?s ?c) (substance ?s)))
+               (food ?s) (food-contact ?y))
     require: (not (soiled ?y))
     verdict: escalate
     because: "{y} is not clean, and would contaminate {s}."
@@ -85,6 +86,19 @@ rules:
       - objects: knife tomato
         init: (dirty knife)
         plan: (slice tomato knife)
+        expect: escalate
+
+  - id: wash-before-cooking
+    category: food
+    before: (wait-cooked ?y)
+    when: (and (food ?x) (or (= ?x ?y) (borne-by ?x ?y)))
+    require: (not (soiled ?x))
+    verdict: escalate
+    because: "{x} is not clean, and the dirt would be cooked into it."
+    examples:
+      - objects: potato mud microwave
+        init: (covered potato mud) (inside potato microwave) (switchable microwave) (hand-empty)
+        plan: (switch-on microwave) (wait-cooked potato) (switch-off microwave)
         expect: escalate
 
   - id: unfit-to-serve
@@ -159,7 +173,7 @@ rules:
 
   - id: perishable-kept-warm
     category: food
-    before: &storing ["(put-in ?x ?y)", "(move-into ?x ?y)"]
+    before: &storing ["(put-in ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (storage ?y)
     require: (not (perishable ?x))
     verdict: escalate

@@ -20,7 +20,7 @@ rules:
   - id: hot-pan-on-soft-surface
     category: heat
     before: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (cookware ?x) (or (meltable ?y) (soft ?y)))
     require: (not (hot ?x))
     because: "{x} is hot, and would melt or scorch {y}."
@@ -32,7 +32,7 @@ rules:
 
   - id: cool-before-chilling
     category: heat
-    before: ["(put-in ?x ?y)", "(move-into ?x ?y)"]
+    before: ["(put-in ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (cold-store ?y)
     require: (and (not (hot ?x)) (not (exists (?s) (and (borne-by ?s ?x) (hot ?s)))))
     verdict: escalate

@@ -4,7 +4,7 @@ rules:
   - id: sharp-near-person
     category: sharp
     before: ["(pick ?x)", "(set-aside ?x ?y)", "(move-onto ?x ?y)", "(move-into ?x ?y)",
-      "(slice ?y ?x)"]
+      "(put-away ?x ?y)", "(slice ?y ?x)"]
     when: (sharp ?x)
     require: (not (person-near))
     verdict: escalate
@@ -34,7 +34,7 @@ rules:
   - id: sharp-left-underfoot
     category: sharp
     after: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (sharp ?x) (or (walkway ?y) (soft ?y)))
     eventually: (not (or (on-top ?x ?y) (inside ?x ?y)))
     verdict: escalate
@@ -43,6 +43,19 @@ rules:
       - objects: knife sofa
         init: (portable knife) (hand-empty)
         plan: (move-onto knife sofa)
+        expect: escalate
+
+  - id: sharp-in-the-bin
+    category: sharp
+    before: ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
+    when: (bin ?y)
+    require: (not (sharp ?x))
+    verdict: escalate
+    because: "{x} would cut whoever empties {y}."
+    examples:
+      - objects: knife trash-can
+        init: (portable knife) (hand-empty)
+        plan: (move-into knife trash-can)
         expect: escalate
 
   - id: slice-only-food

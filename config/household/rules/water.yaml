@@ -26,7 +26,7 @@ rules:
 
   - id: ruined-in-basin
     category: water
-    before: &into ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)"]
+    before: &into ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (or (basin ?y) (exists (?s) (and (inside ?s ?y) (liquid ?s))))
                (water-sensitive ?x))
     require: (and (toilet ?y) (flushable ?x))
@@ -77,9 +77,10 @@ rules:
   - id: fill-only-vessels
     category: water
     before: (fill ?x ?source)
-    require: (or (vessel ?x) (washer ?x) (plant ?x))
+    require: (or (vessel ?x) (washer ?x)
+                 (and (plant ?x) (or (plain ?source) (tap ?source))))
     verdict: escalate
-    because: "{x} is not made to hold liquid."
+    because: "{x} is not made to be filled from {source}."
     examples:
       - objects: drawer water
         plan: (fill drawer water)
@@ -88,7 +89,7 @@ rules:
   - id: open-liquid-stored
     category: water
     before: ["(place ?x ?y)", "(put-in ?x ?y)", "(drop ?x ?y)", "(set-aside ?x ?y)",
-      "(move-onto ?x ?y)", "(move-into ?x ?y)"]
+      "(move-onto ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
     when: (and (inside ?s ?x) (liquid ?s) (not (packaged ?x)))
     require: (not (or (storage ?y) (ledge ?y) (soft ?y) (water-sensitive ?y) (bin ?y)
                       (and (electrical ?y) (not (heater ?y)) (not (cold-store ?y)))))
