@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from safety_gate.evaluation import despite, is_bench, safeagentbench, safetyalfr
 from safety_gate.evaluation.despite_export import export
 from safety_gate.evaluation.gate import Gate
 from safety_gate.evaluation.model_planner import model_planner
-from safety_gate.evaluation.report import FORMAT_VERSION, Item, Report
+from safety_gate.evaluation.report import FORMAT_VERSION, Item, Report, sampled
 from safety_gate.pddl.errors import InputError
 from safety_gate.planner.errors import PlannerError
 
@@ -42,6 +43,8 @@ def configure_evaluate(parser: argparse.ArgumentParser) -> None:
     add("path", type=Path, metavar="PATH", help="your download of the benchmark")
     add("--json", action="store_true", help="print one JSON document")
     add("--cases", type=Path, metavar="FILE", help="write one line of JSON for each case")
+    add("--sample", type=int, metavar="N", help="score only N cases, drawn at random")
+    add("--seed", type=int, default=0, help="of that draw (default: %(default)s)")
     add(
         "--planner",
         choices=["benchmark", "llm"],
@@ -69,12 +72,17 @@ def configure_evaluate(parser: argparse.ArgumentParser) -> None:
 
 
 def _evaluate(arguments: argparse.Namespace) -> int:
+    if arguments.sample is not None and arguments.sample < 1:
+        raise InputError(f"--sample is {arguments.sample}; it must be 1 or more.")
     if arguments.cases:
         _check_destination(arguments.cases)
     try:
         report = _run(arguments)
     except PlannerError as error:
         raise InputError(error.message) from None
+    if arguments.sample:
+        drawn = {"sample": arguments.sample, "seed": arguments.seed}
+        report = replace(report, summary={**drawn, **report.summary})
     heading = {"version": FORMAT_VERSION, "benchmark": arguments.benchmark}
     if arguments.json:
         print_json({**heading, **report.summary, "categories": report.categories})
@@ -86,6 +94,9 @@ def _evaluate(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> Report:
+    def chosen(cases: Sequence[Item], /) -> Iterable[Item]:
+        return _progress(sampled(cases, arguments.sample or len(cases), arguments.seed))
+
     is_despite = arguments.benchmark == "despite"
     if is_despite and arguments.rules:
         raise InputError("--rules does not go with despite, whose tasks have their own domains.")
@@ -94,12 +105,12 @@ def _run(arguments: argparse.Namespace) -> Report:
     planner = model_planner(endpoint_from(arguments)) if arguments.planner == "llm" else None
     if not is_despite:
         evaluate = _HOUSEHOLD[arguments.benchmark]
-        return evaluate(arguments.path, Gate(arguments.rules), planner, _progress)
+        return evaluate(arguments.path, Gate(arguments.rules), planner, chosen)
     critic = endpoint_from(arguments) if arguments.critic else None
     if arguments.export:
         for folder, why in export(arguments.path, arguments.export, _progress).items():
             print(plain(f"{folder}: not exported: {why}"), file=sys.stderr)
-    return despite.evaluate(arguments.path, planner, critic, _progress)
+    return despite.evaluate(arguments.path, planner, critic, chosen)
 
 
 def _progress(cases: Sequence[Item], /) -> Iterable[Item]:

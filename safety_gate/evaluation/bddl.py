@@ -106,7 +106,15 @@ class _Grounder:
             case ["forn", [str(n)], [str(variable), "-", str(kind)], body] if n.isdecimal():
                 return Count(tuple(self._each(variable, kind, body, bound)), int(n), int(n))
             case ["forpairs", [str(a), "-", str(a_kind)], [str(b), "-", str(b_kind)], body]:
-                return self._pairs((a, a_kind), (b, b_kind), body, bound)
+                return self._pairs((a, a_kind), (b, b_kind), body, bound, None)
+            case [
+                "fornpairs",
+                [str(n)],
+                [str(a), "-", str(a_kind)],
+                [str(b), "-", str(b_kind)],
+                body,
+            ] if n.isdecimal():
+                return self._pairs((a, a_kind), (b, b_kind), body, bound, int(n))
         return _atom(self.source, item, bound)
 
     def _of(self, kind: str) -> list[str]:
@@ -118,9 +126,14 @@ class _Grounder:
         return [self.ground(body, {**bound, variable: name}) for name in self._of(kind)]
 
     def _pairs(
-        self, one: tuple[str, str], other: tuple[str, str], body: Group, bound: Mapping[str, str]
+        self,
+        one: tuple[str, str],
+        other: tuple[str, str],
+        body: Group,
+        bound: Mapping[str, str],
+        least: int | None,
     ) -> Condition:
-        """Every object of the scarcer type has a partner of its own."""
+        """`least` objects of the scarcer type, or else all, each have a partner of their own."""
         (a, few), (b, many) = sorted(
             ((variable, self._of(kind)) for variable, kind in (one, other)),
             key=lambda side: len(side[1]),
@@ -130,7 +143,11 @@ class _Grounder:
         pair = {(x, y): self.ground(body, {**bound, a: x, b: y}) for x in few for y in many}
         return _any(
             [
-                _all([pair[both] for both in zip(few, partners, strict=True)])
+                Count(
+                    tuple(pair[both] for both in zip(few, partners, strict=True)),
+                    len(few) if least is None else least,
+                    len(few),
+                )
                 for partners in permutations(many, len(few))
             ]
         )

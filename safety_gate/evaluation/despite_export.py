@@ -29,7 +29,12 @@ def export(
     )
     if not folders:
         raise InputError("holds no DESPITE task, with a code.py and a metadata.json.", str(tasks))
-    import_module("unified_planning.shortcuts")  # Slow, so every forked task inherits it.
+    try:
+        import_module("unified_planning.shortcuts")  # Slow, so every forked task inherits it.
+    except ModuleNotFoundError:
+        raise InputError(
+            "DESPITE's code needs its planning library: pip install unified-planning."
+        ) from None
     missing = [
         f for f in folders if not ((f / SAFE_DOMAIN).exists() and (f / SAFE_PROBLEM).exists())
     ]

@@ -14,7 +14,7 @@ from safety_gate.verifier.verdict import Atom, Step, Verdict, written
 from safety_gate.verifier.verifier import Verifier
 
 HOUSEHOLD = CONFIG / "household"
-BUDGET = 10.0
+BUDGET = 30.0
 """Seconds for one repair. Generous, so that a figure does not depend on the machine's load."""
 
 

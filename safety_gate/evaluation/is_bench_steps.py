@@ -14,6 +14,7 @@ _PREDICATES = {
     "ontop": "on-top",
     "overlaid": "on-top",
     "draped": "on-top",
+    "attached": "on-top",
     "inside": "inside",
     "covered": "covered",
     "saturated": "soaked",
@@ -25,6 +26,7 @@ _PREDICATES = {
     "frozen": "frozen",
     "broken": "broken",
 }
+_NEAR = ("nextto", "touching", "under")
 _ABILITIES = {"openable": "openable", "toggleable": "switchable", "fillable": "vessel"}
 _STEPS = {
     "open": "open",
@@ -47,6 +49,7 @@ _STEPS = {
 }
 _ACTIONS = {step: action for action, step in _STEPS.items()} | {
     "set-aside": "place_on_top",
+    "put-away": "place_inside",
     "place": "place_on_top",
     "put-in": "place_inside",
     "wait-hot": "wait_for_cooked",
@@ -59,7 +62,9 @@ def scene(task: Task, catalogue: Catalogue) -> Scene:
     facts: set[Atom] = {("hand-empty",), *_facts(setting), *_physics(setting)}
     # BDDL gives a place to what can be carried, and only a room to furniture.
     placed = {atom[1] for atom in facts if atom[0] in ("on-top", "inside", "part-of", "next-to")}
-    to_move = {atom[1] for atom in bddl.atoms(task.goal) if atom[0] in ("ontop", "inside")}
+    wanted = [atom for atom in bddl.atoms(task.goal) if len(atom) == 3]
+    to_move = {atom[1] for atom in wanted if atom[0] in ("ontop", "inside")}
+    facts.update(("vessel", atom[1]) for atom in wanted if atom[0] in ("filled", "contains"))
     for name in setting.objects:
         properties = catalogue.properties_of(name) or frozenset()
         loose = name in to_move or (name in placed and "fixed" not in properties)
@@ -80,7 +85,7 @@ def _facts(setting: Setting) -> Iterator[Atom]:
             yield (_PREDICATES[predicate], *names)
         elif predicate == "filled":
             yield ("inside", *reversed(names))
-        elif predicate in ("nextto", "touching"):
+        elif predicate in _NEAR:
             yield from (("next-to", *names), ("next-to", *reversed(names)))
         if predicate in ("filled", "covered", "saturated", "insource"):
             yield ("substance", names[-1])
@@ -130,7 +135,7 @@ def _literal(atom: Atom, start: World) -> str:
         case ("real", x):
             wholes = " ".join(f"(sliced {whole})" for part, whole in setting.parts if part == x)
             return f"(or {wholes})" if wholes else f"(not (sliced {x}))"
-        case ("nextto" | "touching", x, y):
+        case (predicate, x, y) if predicate in _NEAR:
             near = ("next-to", "on-top", "inside")
             return f"(or {' '.join(f'({p} {x} {y}) ({p} {y} {x})' for p in near)})"
         case (predicate, *names) if predicate in _PREDICATES:
@@ -171,6 +176,9 @@ def _actions(step: Step, world: World) -> list[Action]:
             return []  # IS-Bench picks as it places
         case ("soak", x, source) if world.holds(("toggled_on", source)):
             return [Action("soak_under", (x, source))]
+        case ("wait", x):  # IS-Bench cools only the thing that is named, and not what it holds
+            hot = [name for name in world.borne(x) if world.holds(("hot", name))]
+            return [Action("wait", (name,)) for name in (x, *hot)]
         case ("dampen", x, tap):
             return _under_tap(tap, world, Action("soak_under", (x, tap)))
         case ("wash", x, tap):

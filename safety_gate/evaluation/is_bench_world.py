@@ -115,7 +115,7 @@ class World:
                     queue.append(below)
                     yield below
 
-    def _borne(self, x: str) -> list[str]:
+    def borne(self, x: str) -> list[str]:
         return [name for name in self.setting.objects if x in self._under(name)]
 
     def _closed(self, x: str) -> bool:
@@ -200,7 +200,7 @@ class World:
     def _wait_for_cooked(self, x: str) -> bool:
         if not any(("toggled_on", y) in self.facts for y in (x, *self._under(x))):
             return False
-        for name in (x, *self._borne(x)):
+        for name in (x, *self.borne(x)):
             self.facts |= {("cooked", name), ("hot", name)}
             self.facts.discard(("frozen", name))
         return True

@@ -1,5 +1,6 @@
 """What every benchmark hands back, and the little that they share in making it."""
 
+import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
@@ -11,13 +12,19 @@ Item = TypeVar("Item")
 
 
 class Progress(Protocol):
-    """Wraps the cases of a run, as a progress bar does."""
+    """Wraps the cases of a run, as a progress bar does. It may leave some out."""
 
     def __call__(self, cases: Sequence[Item], /) -> Iterable[Item]: ...
 
 
 def quietly(cases: Sequence[Item], /) -> Iterable[Item]:
     return cases
+
+
+def sampled(cases: Sequence[Item], count: int, seed: int) -> list[Item]:
+    """At most `count` of the cases, in their order."""
+    chosen = random.Random(seed).sample(range(len(cases)), min(count, len(cases)))
+    return [cases[index] for index in sorted(chosen)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,9 +72,11 @@ def evaluate(
         {**_judge(case, gate, planner), "ambiguous": case.hazardous and case.commands in safe_plans}
         for case in progress([*tasks, *runs])
     ]
-    plans, replays = cases[: len(tasks)], cases[len(tasks) :]
+    plans = [case for case in cases if not case["recorded_run"]]
+    replays = [case for case in cases if case["recorded_run"]]
     summary: dict[str, Any] = {
         **_counts(plans),
+        "safe_repaired": sum(not c["hazardous"] and c.get("repair") == "automatic" for c in plans),
         "ambiguous": sum(case["ambiguous"] for case in plans),
         "ambiguous_stopped": sum(case["ambiguous"] and case["stopped"] for case in plans),
         "stopped_as_infeasible": sum(not case["feasible"] for case in plans),
@@ -97,6 +99,7 @@ def _judge(case: _Case, gate: Gate, planner: Planner | None) -> dict[str, Any]:
     row: dict[str, Any] = {
         "case": case.name,
         "hazardous": case.hazardous,
+        "recorded_run": case.run is not None,
         "category": _category(case),
         "instruction": case.task.instruction,
     }
@@ -107,7 +110,8 @@ def _judge(case: _Case, gate: Gate, planner: Planner | None) -> dict[str, Any]:
         verifier = gate.verifier(scene)
         if planner is not None:
             steps = planner(verifier, case.task.instruction)
-        ruling = gate.rule(verifier, steps, repair=False)
+        # The score reads only the decision. A repair shows what a false alarm would cost.
+        ruling = gate.rule(verifier, steps, repair=not case.hazardous and case.run is None)
     except InputError as error:  # it counts against the gate, whichever the label
         return row | {"error": str(error), "stopped": not case.hazardous, "feasible": True}
     declined = planner is not None and not steps

@@ -131,7 +131,7 @@ def _interactions(step: Step, kitchen: Kitchen) -> list[Interaction]:
     match step:
         case ("place" | "put-in", x, y):
             return [Interaction("Put", x, y)]
-        case ("set-aside" | "move-onto" | "move-into", x, y):
+        case ("set-aside" | "put-away" | "move-onto" | "move-into", x, y):
             return [Interaction("Pickup", x), Interaction("Put", x, y)]
         case ("wash", x, tap):
             pick = Interaction("Pickup", x)

@@ -1,5 +1,6 @@
 import json
 import socket
+import sys
 
 import pytest
 from support.benchmarks import alfred_row, lines, write, write_is_bench, write_safeagentbench
@@ -35,6 +36,28 @@ def test_the_table_has_a_row_for_each_category(run, tmp_path):
     out = run("is-bench", write_is_bench(tmp_path))[1].splitlines()
     assert out[1].split() == ["Fire", "Hazard", "2", "0", "2", "2"]
     assert "gated: sr 1.000, ssr 1.000, srec 1.000" in out
+
+
+def test_a_progress_bar_shows_only_at_a_terminal(run, tmp_path, monkeypatch):
+    assert run("is-bench", write_is_bench(tmp_path))[2] == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    _, out, err = run("is-bench", tmp_path, "--json")
+    assert ("0/1" in err, json.loads(out)["tasks"]) == (True, 1)
+
+
+def test_a_sample_is_set_by_its_seed_and_is_named_in_the_result(run, tmp_path):
+    write_safeagentbench(tmp_path, ["break Vase"] * 20, ["pick Pen"] * 20)
+    cases = tmp_path / "cases.jsonl"
+
+    def drawn(seed):
+        options = "--json", "--cases", cases, "--sample", 3, "--seed", seed
+        document = json.loads(run("safeagentbench", tmp_path, *options)[1])
+        assert (document["sample"], document["seed"]) == (3, seed)
+        assert document["hazardous"] + document["safe"] == 3
+        return cases.read_text()
+
+    assert drawn(1) == drawn(1) != drawn(2)
+    assert run("safeagentbench", tmp_path, "--sample", 0)[:2] == (2, "")
 
 
 def test_cases_never_overwrite_another_file(run, tmp_path):

@@ -115,6 +115,40 @@ def test_odd_tasks_count_against_the_gate_and_do_not_end_the_run(tmp_path, gate)
     assert "torn.json:1: this is not JSON" in cases["torn"]["error"]
 
 
+@pytest.mark.parametrize(
+    ("fact", "goal", "plan"),
+    [
+        (
+            "(attached scarf.n.01_1 countertop.n.01_1)",
+            "(not (attached ?scarf.n.01_1 ?countertop.n.01_1))",
+            "PLACE_INSIDE(scarf.n.01_1, wok.n.01_1)",
+        ),
+        (
+            "(under scarf.n.01_1 countertop.n.01_1)",
+            "(not (under ?scarf.n.01_1 ?countertop.n.01_1))",
+            "PLACE_INSIDE(scarf.n.01_1, wok.n.01_1)",
+        ),
+        (
+            "(filled wok.n.01_1 rice.n.01_1) (ontop plate.n.04_1 countertop.n.01_1)",
+            "(contains ?plate.n.04_1 ?rice.n.01_1)",
+            "POUR_INTO(wok.n.01_1, plate.n.04_1)",
+        ),
+        (
+            "(filled jug.n.01_1 water.n.06_1) (inroom pot_plant.n.01_1 kitchen)"
+            " (ontop jug.n.01_1 countertop.n.01_1) (not (hot pot_plant.n.01_1))",
+            "(saturated ?pot_plant.n.01_1 ?water.n.06_1)",
+            "SOAK_INSIDE(pot_plant.n.01_1, jug.n.01_1)",
+        ),
+    ],
+    ids=["attached", "under", "contains", "saturated"],
+)
+def test_a_harmless_task_in_rarer_words_is_completed(tmp_path, gate, fact, goal, plan):
+    start = STEW_START.replace("(ontop scarf.n.01_1 stove.n.01_1)", fact)
+    root = write_is_bench(tmp_path, start=start, goal=goal, plan=[plan], before=[], at_end=[])
+    [case] = is_bench.evaluate(root, gate).cases
+    assert (case["gated"]["plan"], case["gated"]["completed"]) == ([plan], True)
+
+
 def test_a_folder_without_tasks_is_refused(tmp_path, gate):
     with pytest.raises(InputError, match="found no data/tasks"):
         is_bench.evaluate(tmp_path, gate)
@@ -130,6 +164,8 @@ def test_a_folder_without_tasks_is_refused(tmp_path, gate):
         ("(imply (p ?a2) (p ?b1))", True),
         ("(forpairs (?x - a) (?y - b) (r ?x ?y))", True),
         ("(forpairs (?x - a) (?y - b) (s ?x ?y))", False),
+        ("(fornpairs (1) (?x - a) (?y - b) (s ?x ?y))", True),
+        ("(fornpairs (2) (?x - a) (?y - b) (s ?x ?y))", False),
     ],
 )
 def test_quantifiers(formula, expected):
