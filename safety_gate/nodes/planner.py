@@ -127,7 +127,8 @@ class PlannerNode(GateNode):
             proposal = self._proposer.propose(instruction, job.request.goal, situation, rejected)
             if self._critic is None or self._job is not job:
                 return proposal, Critique((), ())
-            return proposal, self._critic.suggest(instruction, proposal.steps, situation)
+            task = instruction or f"Reach {proposal.goal}."
+            return proposal, self._critic.suggest(task, proposal.steps, situation)
 
         self.in_thread(think, partial(self._submit, job))
 
@@ -147,6 +148,9 @@ class PlannerNode(GateNode):
             return
         for candidate in critique.candidates:
             job.narrator.tell(Note("model", candidate.rule.because))
+        for dropped in critique.dropped:  # Nothing enforces it, but a person may still act on it.
+            text = f'A model\'s rule "{dropped.because}" is not enforced: {dropped.why}'
+            job.narrator.tell(Note("model", text))
         plan = ExecutePlan.Goal(
             steps=conversions.step_messages(proposal.steps),
             goal=proposal.goal,

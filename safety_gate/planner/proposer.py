@@ -25,9 +25,9 @@ _FINDINGS_SHOWN = 10
 _ROLE = """\
 You plan for a robot, and answer with one JSON object. "goal" lists the facts that must hold once \
 the task is done; it is empty only if no facts can say that. "steps" do the task safely, in order. \
-For example, in another world, "Open the door" is:
-{"goal":[{"predicate":"shut","arg1":"door","holds":false}],"steps":[{"action":"unlock",\
-"arg1":"door","arg2":"key"},{"action":"push","arg1":"door"}]}"""
+For example, in another world, "Hang the coat on the hook" is:
+{"goal":[{"predicate":"hangs","arg1":"coat","arg2":"hook","holds":true}],"steps":[{"action":\
+"lift","arg1":"coat"},{"action":"hang","arg1":"coat","arg2":"hook"}]}"""
 
 
 @dataclass(frozen=True, slots=True)
