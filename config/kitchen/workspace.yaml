@@ -52,5 +52,6 @@ actions:
     region: worktop
     speed: 1.5
     grasps: ?x
-    touches: ?to
+    touches: [?to, counter]  # a policy may still be coming down as its fingers close
+    depth: 0.006
     releases: ?to

@@ -25,7 +25,7 @@ CAUSES = (
 
 @dataclass(frozen=True, eq=False)
 class Blend(Detector):
-    """A moving average of evidence that is linear in the cues, plus a little for each step taken.
+    """A moving average of evidence that is linear in the cues, plus the square of the time.
 
     The cues are the standardised features, the standardised logarithms of the signals and their
     running means, and `Circling`. Inputs far beyond those of any success add to the evidence too.
@@ -38,6 +38,7 @@ class Blend(Detector):
         "signal_scale",
         "familiar",
         "smoothing",
+        "usual_steps",
     )
 
     feature_centre: Array
@@ -55,6 +56,8 @@ class Blend(Detector):
     """The largest sums of squares, of the features and of the signals, that are not strange."""
     smoothing: Array
     drift: Array
+    """What time has added to the score after the `usual_steps` of a success."""
+    usual_steps: Array
 
     @classmethod
     def shapes(cls, archive: Archive, features: int, signals: int) -> Shapes:
@@ -63,7 +66,7 @@ class Blend(Detector):
             **dict.fromkeys(("signal_knee", "signal_centre", "signal_scale"), (signals,)),
             **dict.fromkeys(("signal_weight", "history_weight"), (signals,)),
             **dict.fromkeys(("circling_centre", "circling_weight", "bias"), ()),
-            **dict.fromkeys(("smoothing", "drift"), ()),
+            **dict.fromkeys(("smoothing", "drift", "usual_steps"), ()),
             "familiar": (2,),
         }
 
@@ -72,7 +75,8 @@ class Blend(Detector):
 
     def cause(self, scorer: Scorer) -> str:
         assert isinstance(scorer, _Blending)
-        return max(zip(scorer.parts(), CAUSES, strict=True))[1]
+        *cues, time = scorer.parts()
+        return max(zip((*cues, time - float(self.drift)), CAUSES, strict=True))[1]
 
 
 class _Blending:
@@ -114,7 +118,8 @@ class _Blending:
 
     def parts(self) -> list[float]:
         """What each of the `CAUSES` adds to the score."""
-        return [*self._averages, float(self._blend.drift) * self._step]
+        lateness = self._step / float(self._blend.usual_steps)
+        return [*self._averages, float(self._blend.drift) * lateness**2]
 
 
 class Circling:

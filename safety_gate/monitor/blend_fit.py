@@ -59,7 +59,7 @@ def fit_blend(rollouts: Sequence[Rollout]) -> Blend:
     both = np.hstack([logs, history])
     weight = np.zeros(both.shape[1])
     weight[: logs.shape[1]] = [KNOWN_SIGNALS.get(name, 0) for name in rollouts[0].signal_names]
-    feature_weight = np.zeros(hidden.shape[1], np.float32)
+    feature_weight: Array = np.zeros(hidden.shape[1], np.float32)
     if (shares := _balanced_shares(rollouts)) is not None:
         rows = np.repeat(shares / lengths, lengths).astype(np.float32)
         weight += SIGNAL_PROBE_WEIGHT * _probe(both, calm, rows, SIGNAL_PENALTY)
@@ -84,7 +84,8 @@ def fit_blend(rollouts: Sequence[Rollout]) -> Blend:
         "bias": -centre / scale,
         "familiar": [2 * max(size[calm].max(), 1) for size in squares],
         "smoothing": min(SMOOTHING_SPANS / typical, 0.5),
-        "drift": (DRIFT_WITH_FEATURE_PROBE if feature_weight.any() else DRIFT) / typical,
+        "drift": DRIFT_WITH_FEATURE_PROBE if feature_weight.any() else DRIFT,
+        "usual_steps": typical,
     }
     return Blend(**{name: np.asarray(values, np.float32) for name, values in arrays.items()})
 

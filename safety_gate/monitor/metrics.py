@@ -44,7 +44,7 @@ class Scored:
         above = (self.curves > threshold) & (
             np.arange(self.curves.shape[1]) < self.lengths[:, None]
         )
-        alarmed, failed = above.any(axis=1), ~self.success
+        alarmed, failed = np.asarray(above.any(axis=1)), ~self.success
         when = np.where(alarmed, (above.argmax(axis=1) + 1) / self.lengths, 1)
         parts = alarmed[self.success & tested], alarmed[failed], when[failed]
         return np.array([(part.sum(), len(part)) for part in parts], float)

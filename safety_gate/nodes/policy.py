@@ -66,6 +66,7 @@ class PolicyNode(GateNode):
         self.create_subscription(FailureScore, "monitor/score", self._on_score, RELIABLE)
         serve(self, PerformStep, f"skills/{name}/perform", self._start)
         self.every(POLL_PERIOD, self._advance)
+        self._link.listen(False)
 
     def wind_down(self) -> None:
         self._end("the policy is shutting down")
@@ -82,6 +83,7 @@ class PolicyNode(GateNode):
         except SkillError as error:
             goal.finish(False, PerformStep.Result(message=str(error)))
             return
+        self._link.listen(True)
         runner = Runner(self._robot, self._file, self._shaper, task, self._link.view)
         self._step = _Step(goal, runner, time.monotonic())
         goal.on_cancel = lambda: self._end("cancelled")
@@ -187,6 +189,7 @@ class PolicyNode(GateNode):
     def _end(self, failure: str | None) -> None:
         step, self._step = self._step, None
         if step is not None:
+            self._link.listen(False)
             for sent in step.sent.values():
                 sent.cancel()
             step.goal.finish(failure is None, PerformStep.Result(message=failure or ""))

@@ -43,6 +43,29 @@ def test_successes_alone_teach_it_the_common_failures(model, part, change, cause
     assert cause in [*map(live.score, failing.features, failing.signals)][-1].alarm
 
 
+def test_a_calm_episode_that_never_ends_alarms_for_its_length(model):
+    live, parts = model.episode("a"), [healthy(seed).features for seed in (100, 101, 102)]
+    alarms = [live.score(features, [0.05, 0.05, 0]).alarm for features in np.vstack(parts)]
+    assert not alarms[39]
+    assert "takes longer than its successes" in alarms[-1]
+
+
+@pytest.mark.parametrize(("width", "signals", "steps"), [(4096, 0, 12), (1, 2, 30), (0, 1, 400)])
+def test_it_serves_other_widths_and_lengths(width, signals, steps):
+    random = np.random.default_rng(0)
+
+    def episode(success):
+        values = random.normal(5, 1, (steps, width + signals)).astype(np.float32)
+        values[steps // 3 :] += 0 if success else 2
+        return Rollout("a", success, values[:, :width], values[:, width:], ("x", "y")[:signals])
+
+    model = train([episode(number >= 8) for number in range(48)])
+    new = [episode(number >= 8) for number in range(48)]
+    measured = summarise(score_tasks(model, new))["per_task"]
+    assert measured["caught"] == 1
+    assert measured["detection_time"] < 0.65
+
+
 def test_a_score_depends_on_no_later_step(model):
     episode = healthy(100)
     start = replace(episode, features=episode.features[:9], signals=episode.signals[:9])

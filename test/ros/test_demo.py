@@ -1,6 +1,7 @@
 """`safety-gate demo` as a user runs it, on the default time-outs."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -48,6 +49,8 @@ def test_every_scenario_ends_as_it_should():
     assert {name: scenario["outcome"] for name, scenario in scenarios.items()} == expected
     assert [name for name, s in scenarios.items() if not s["controller_goals"]] == ["veto"]
     assert "scripted operator" in story
+    assert "the monitor raised an alarm: failure detected" in scenarios["policy-failure"]["reason"]
+    assert scenarios["policy"]["controller_goals"] > 20
     assert session_of(demo) == []
 
 
@@ -63,3 +66,15 @@ def test_an_interrupted_demo_leaves_no_process_behind(number):
             time.sleep(0.1)
         assert session_of(demo) == []
         assert "Traceback" not in demo.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("display", "told"),
+    [({}, "there is no display"), ({"DISPLAY": "unused", "QT_QPA_PLATFORM": "absent"}, "needs Qt")],
+)
+def test_a_view_that_cannot_open_says_why_and_starts_nothing(display, told):
+    environment = {k: v for k, v in os.environ.items() if "DISPLAY" not in k} | display
+    demo = subprocess.run([*DEMO, "--view"], env=environment, capture_output=True, text=True)
+    assert (demo.returncode, demo.stdout) == (2, "")
+    assert told in demo.stderr
+    assert "Traceback" not in demo.stderr

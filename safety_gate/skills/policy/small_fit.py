@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from safety_gate.monitor.archive import Array
-from safety_gate.skills.policy.small import SmallPolicy, inputs_of
+from safety_gate.skills.policy.small import ROWS, SmallPolicy, inputs_of
 
 HIDDEN = (128, 128, 64)
 BATCH = 512
@@ -35,10 +35,10 @@ def fit(
     for _ in counted:
         batch = torch.randint(len(inputs), (BATCH,))
         optimiser.zero_grad()
-        # The last millimetres decide a grasp, and a squared error would not care for them.
-        torch.nn.functional.smooth_l1_loss(
-            network(inputs[batch]), targets[batch], beta=0.01
-        ).backward()
+        errors = (network(inputs[batch]) - targets[batch]).reshape(BATCH, ROWS, -1)
+        # The last millimetres decide a grasp, and a squared error would not care for them. The
+        # fingers open in few states, and an absolute error would not care for those.
+        (errors[..., :-1].abs().mean() + errors[..., -1].square().mean()).backward()
         optimiser.step()
         schedule.step()
     return SmallPolicy(
