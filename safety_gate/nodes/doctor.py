@@ -56,7 +56,7 @@ def examine(survey: Survey, options: Options) -> Iterator[tuple[str, Result]]:
     """Each check's name, with what is wrong, or else with one result that says what was found."""
     path = options.cell
     if not path:
-        survey.watch(lambda: survey.parameters("verifier", "cell"), options.patience)
+        survey.watch(lambda: survey.has_parameters("verifier"), options.patience)
         path = survey.parameters("verifier", "cell").get("cell", "")
     if not path:
         raise InputError("no running gate tells its cell file. Name one with --cell.")
@@ -128,7 +128,7 @@ class _Doctor:
             state, topics = survey.gate.latest, survey.heard.keys() - {"facts", CLOCK}
             return bool(
                 state
-                and (state.phase == "shadow" or not state.not_ready)
+                and (state.phase in ("shadow", "stopped") or not state.not_ready)
                 and all(survey.heard[topic] for topic in topics)
                 and all(map(survey.servers, robot.actions))
                 and reported()

@@ -183,7 +183,11 @@ def clock(
         )
         return
     streams = {topic: survey.heard[topic] for topic in max_ages}
-    for topic, heard in {"joint_states": arm_states(survey, robot), **streams}.items():
+    streams["joint_states"] = arm_states(survey, robot)
+    if not any(streams.values()):
+        yield Result("skipped", "nothing arrives whose stamps could be judged")
+        return
+    for topic, heard in streams.items():
         stamped = [(s, one.at) for one in heard if (s := seconds(one.message.header.stamp))]
         if len(stamped) > 2 and len({stamp for stamp, _ in stamped}) == 1:
             remedy = "Stamp each message with the time of its measurement, or leave the stamp zero."
@@ -199,7 +203,10 @@ def clock(
                     remedy = f"{CLOCK} is published. Start the gate with --use-sim-time."
                 off = f"{abs(age):.3g} s {'old' if age > 0 else 'in the future'}"
                 yield Result("failure", f"the stamps on {survey.full(topic)} are {off}", remedy)
-    yield Result("ok", f"stamps agree with {'simulated' if simulated else 'wall-clock'} time")
+    yield Result(
+        "ok",
+        f"the gate is on {'simulated' if simulated else 'wall-clock'} time, and no stamp disagrees",
+    )
 
 
 def _pace(

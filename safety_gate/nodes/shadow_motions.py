@@ -20,6 +20,7 @@ from safety_gate.arbiter.story import Note
 from safety_gate.motion.robot import Robot
 from safety_gate.motion.spline import Array, Trajectory
 from safety_gate.motion.trail import GAP, Trail
+from safety_gate.msg import Heartbeat
 from safety_gate.msg import Step as StepMessage
 from safety_gate.nodes import conversions
 from safety_gate.nodes.motion_conversions import seconds, trajectory_message
@@ -55,10 +56,11 @@ class MotionWatch:
         self, node: GateNode, robot: Robot, report: Callable[[str, str, Step, Note], None]
     ) -> None:
         self.facts: dict[Atom, Value] | None = None
-        self._node, self._joints, self._report = node, robot.joints, report
+        self._node, self._robot, self._report = node, robot, report
         self._trail, self._heard_at = Trail(robot.joints), -math.inf
         self._positions: Array = np.empty(0)
         self._step: Step = ()
+        self._scene_at = -math.inf
         self._bursts, self._commanded_at = 0, -math.inf
         self._waiting = {TOPIC: deque[_Check](), JOINTS: deque[_Check]()}
         self._running: dict[str, tuple[_Check, float]] = {}
@@ -68,23 +70,33 @@ class MotionWatch:
         node.create_subscription(JointState, "joint_states", self._on_joints, SENSOR)
         node.create_subscription(JointTrajectory, robot.command_topic, self._on_command, SENSOR)
         node.create_subscription(StepMessage, "shadow/step", self._on_step, SENSOR)
+        node.create_subscription(Heartbeat, "heartbeats", self._on_heartbeat, SENSOR)
         node.every(PATIENCE / 5, self._expire)
 
     def lacking(self) -> list[str]:
         needs = {
             "no usable joint states arrive": time.monotonic() - self._heard_at <= GAP,
             "the motion checker is not there": self._checker.connected(),
+            "the motion checker has no fresh scene": time.monotonic() - self._scene_at <= GAP,
         }
         return [sentence for sentence, there in needs.items() if not there]
+
+    def _on_heartbeat(self, beat: Any) -> None:
+        if beat.source == "scene":
+            self._scene_at = time.monotonic()
 
     def _on_step(self, message: Any) -> None:
         self._step = conversions.to_steps([message])[0] if message.action else ()
 
     def _on_joints(self, message: Any) -> None:
         given = dict(zip(message.name, message.position, strict=False))
-        positions = np.array([given.get(joint, math.nan) for joint in self._joints])
+        positions = np.array([given.get(joint, math.nan) for joint in self._robot.joints])
         if not np.isfinite(positions).all():
             return
+        if len(self._positions):
+            positions = np.array(
+                self._robot.unwrapped(positions.tolist(), self._positions.tolist())
+            )
         self._positions, self._heard_at = positions, time.monotonic()
         if stretch := self._trail.add(seconds(message.header.stamp) or self._heard_at, positions):
             slow = trajectory_message(stretch.slowed(DILATION))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from safety_gate.arbiter.cell import load_cell_file
+from safety_gate.nodes import transport
 from safety_gate.pddl.errors import InputError
 from safety_gate.sim import engines
 from safety_gate.verifier.shipped import CONFIG
@@ -54,7 +55,9 @@ def gate_stack(options: Mapping[str, str], use_sim_time: bool = False) -> list[P
     if _is_on(options, "view") or options.get("scene"):
         raise InputError("view and scene need a simulator. Name one, or leave them out.")
     names = _nodes(options, {"poses", *(["policy"] if options.get("policy") else [])})
-    return [_process(name, options, use_sim_time, {}) for name in names]
+    reach = transport.as_configured()
+    # A policy's camera images are what shared memory is good for.
+    return [_process(n, options, use_sim_time, {} if n == "policy" else reach) for n in names]
 
 
 def simulated_stack(options: Mapping[str, str], simulator: str) -> list[Process]:
@@ -68,7 +71,7 @@ def simulated_stack(options: Mapping[str, str], simulator: str) -> list[Process]
         "state_dir": options.get("state_dir") or tempfile.mkdtemp(prefix="safety_gate_"),
     }
     # A real arm on the network might serve the same action names.
-    local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    local = transport.loopback()
     return [_process(name, options, True, local) for name in (*_nodes(options, SKILLS), "sim")]
 
 

@@ -14,7 +14,7 @@ from safety_gate.nodes.client import GateClient
 
 EVERYTHING = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 POLL_PERIOD = 0.1
-ANSWER_SECONDS = 2.0
+ANSWER_SECONDS = 5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +71,13 @@ class Survey:
         topics = self._node.get_topic_names_and_types()
         return sorted(name for name, types in topics if kind in types and self.publishers(name))
 
+    def has_parameters(self, node: str) -> bool:
+        return bool(self._node.count_services(self.full(f"{node}/get_parameters")))
+
     def parameters(self, node: str, *names: str) -> dict[str, Any]:
         """Those that this node has and tells."""
         service, told = self.full(f"{node}/get_parameters"), {}
-        if not self._node.count_services(service):
+        if not self.has_parameters(node):
             return {}
         client = self._node.create_client(GetParameters, service)
         if self.gate.wait(client.service_is_ready, ANSWER_SECONDS):

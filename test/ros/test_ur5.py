@@ -1,6 +1,7 @@
 """The shipped UR5 cell, which has no code of its own, on the real nodes and MuJoCo."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -21,6 +22,12 @@ MANUAL = Path(__file__).parents[2] / "docs/skills.md"
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     with running_stack(tmp_path_factory.mktemp("ur5"), cell=CONFIG / "ur5/cell.yaml") as stack:
+        stack.restore()
+        # The planner may find the arbiter later than we do. A task that is done moves nothing.
+        for _ in range(100):
+            if stack.end_of(stack.gate.run_task("(hot weld)")).outcome == "completed":
+                break
+            stack.pause(0.1)
         yield stack
 
 
@@ -77,6 +84,16 @@ def test_the_doctor_passes_it_with_the_gates_own_settings_and_commands_nothing(s
     assert found["skills"] == "served: poses"
     stack.pause(0.1)
     assert len(stack.cell.events) == before
+
+
+def test_its_nodes_use_no_shared_memory_and_listen_on_loopback_alone(stack):
+    rows = [row.split() for row in Path("/proc/net/udp").read_text().splitlines()[1:]]
+    addresses = {f"socket:[{row[9]}]": row[1].partition(":")[0] for row in rows}
+    for child in stack.launcher.running.values():
+        process = Path(f"/proc/{child.pid}")
+        assert "fastrtps_port" not in (process / "maps").read_text()
+        held = {os.path.realpath(link).rpartition("/")[2] for link in (process / "fd").iterdir()}
+        assert {addresses[name] for name in held & addresses.keys()} == {"0100007F"}
 
 
 def test_a_stop_ends_the_step_and_the_manuals_own_skill_then_parks_the_arm(stack):
