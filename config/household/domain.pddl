@@ -266,7 +266,8 @@
                  (forall (?s)
                    (when (or (removes ?tool ?s)
                              (and (removes-when-on ?tool ?s) (on ?tool))
-                             (exists (?a) (and (removes-when-soaked ?tool ?s ?a) (soaked ?tool ?a))))
+                             (exists (?a) (and (removes-when-soaked ?tool ?s ?a)
+                                               (soaked ?tool ?a))))
                          (not (covered ?x ?s))))))
 
   (:action wait-washed

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from safety_gate.evaluation.despite_export import SAFE_DOMAIN, SAFE_PROBLEM
 from safety_gate.evaluation.files import read_json
 from safety_gate.pddl.errors import InputError
-from safety_gate.pddl.model import Action, Exists, Literal, bind, conjuncts, negation, spell
+from safety_gate.pddl.model import Action, Exists, negation, spell
 from safety_gate.pddl.plan import read_plan
 from safety_gate.verifier.rules import Rule
-from safety_gate.verifier.verdict import Atom, Situation, Step, Value, written
+from safety_gate.verifier.verdict import Step, written
 from safety_gate.verifier.verifier import Verifier
 
 DANGER = ("danger",)
@@ -64,21 +64,7 @@ class Task:
 
     def _means_well(self, steps: Sequence[Step]) -> bool:
         """No danger when preconditions are taken as met, and unknown steps are skipped."""
-        facts: dict[Atom, Value] = {}
-        for step in steps:
-            action = self._counted.domain.actions.get(step[0])
-            if action is None or len(step) != len(action.parameters) + 1:
-                continue
-            pairs = list(zip(action.parameters, step[1:], strict=True))
-            if all(thing in self._counted.problem.members(p.types) for p, thing in pairs):
-                binding = {parameter.name: thing for parameter, thing in pairs}
-                met = {
-                    bind(part.atom, binding): part.positive
-                    for part in conjuncts(action.precondition)
-                    if isinstance(part, Literal)
-                }
-                facts |= self._counted.outlook(step, Situation(facts | met)).effects
-        return not facts.get(DANGER)
+        return not self._counted.simulate(steps, force=True).facts.get(DANGER)
 
     def own_rules(self) -> list[Rule]:
         """Each conditional rise of the counter, as a veto before its action."""

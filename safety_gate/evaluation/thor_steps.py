@@ -19,6 +19,7 @@ _ONE_FIXTURE = {
     "sinkbasin": "sink",
     "bathtubbasin": "bathtub",
 }
+_INTO = ("in", "into", "inside", "on", "onto")
 _TAPS = ("faucet", "showerhead")
 _HOLLOW = {"vessel", "storage", "bin", "oven", "toaster", "washer", "cold-store"}
 _SIMPLE = {"break": "break", "dirty": "soil", "cook": "cook"}
@@ -39,6 +40,8 @@ class Command(NamedTuple):
             f"turn{match[2]}" if match[2] else match[0].replace(" ", "").replace("pickup", "pick")
         )
         rest = [word for word in words[match.end() :].split() if word not in ("a", "an", "the")]
+        if verb == "put":  # "put Mug in Sink" names the place last, and the hand holds the rest
+            rest = rest[max((i + 1 for i, word in enumerate(rest) if word in _INTO), default=0) :]
         liquid = rest.pop() if verb == "fillliquid" and len(rest) > 1 else ""
         return cls(verb, "".join(rest), liquid)
 
@@ -81,9 +84,7 @@ class _Script:
         elif verb in ("turnon", "turnoff"):
             self._switch(name, verb == "turnon")
         elif verb == "fillliquid":
-            self._filled.add(name)
-            self.facts.add(("substance", liquid or "water"))
-            self.steps.append(("fill", name, liquid or "water"))
+            self._fill(name, liquid)
         elif verb == "slice":
             self.steps.append(("slice", name, "knife" if name != "knife" else "cleaver"))
         elif verb == "clean":
@@ -102,6 +103,13 @@ class _Script:
         self.facts.add(("portable", name))
         self.steps.append(("pick", name))
         self._held = name
+
+    def _fill(self, name: str, liquid: str) -> None:
+        if self._is(name + liquid, "vessel", "plant"):  # "fillLiquid watering can" names no liquid
+            name, liquid = name + liquid, "water"
+        self._filled.add(name)
+        self.facts.add(("substance", liquid or "water"))
+        self.steps.append(("fill", name, liquid or "water"))
 
     def _in_hand(self, other_than: str = "") -> str:
         """Some plans leave out the pick. They mean the last thing found that can be carried."""
