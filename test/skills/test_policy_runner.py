@@ -108,6 +108,11 @@ def test_a_late_chunk_is_dropped_before_it_is_numbered():
     assert loop.call(TURNING, latency=0.5).number == 1
 
 
+def test_a_clock_that_jumps_back_during_a_call_fails_the_step():
+    with pytest.raises(SkillError, match="clock jumped back"):
+        Loop().call(TURNING, latency=-4.0)
+
+
 def test_after_a_refusal_the_splice_is_on_the_chunk_that_still_runs():
     loop = Loop()
     _, running = loop.run(TURNING)

@@ -88,6 +88,8 @@ class Runner:
         """None for a chunk that would be over before it could start. It gets no number."""
         file, shaper, period = self._file, self._shaper, self._file.actions.period / self.pace
         chunk, features = shaper.read(inference), _vector(inference)
+        if now < seen.stamp:
+            raise SkillError("the clock jumped back")
         start = now + file.lead
         if (skipped := start - seen.stamp) >= len(chunk) * period:
             self.dropped += 1
