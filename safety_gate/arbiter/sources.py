@@ -90,6 +90,8 @@ def _silence(turn: Turn, source: str) -> str:
     ever = source in turn.state.heard
     if source == WATCHDOG and not ever:
         return "the watchdog is not watching yet; it needs the controller and the other sources"
+    if source == WATCHDOG and turn.state.trip != turn.state.cleared_trip:
+        return "the watchdog is cancelling all goals until a reset"
     if source != JOINTS:
         return f"the {source} has fallen silent" if ever else f"the {source} was never heard from"
     what = f"joint states on {turn.settings.joint_states_topic}"

@@ -11,7 +11,13 @@ from safety_gate.motion.confines import require_region, require_upright
 from safety_gate.motion.hand import Hand
 from safety_gate.motion.pace import JointLimits
 from safety_gate.motion.robot import Robot
-from safety_gate.motion.ruling import Circumstances, RefusedError, Ruling
+from safety_gate.motion.ruling import (
+    MAX_POINTS,
+    TOO_MANY_POINTS,
+    Circumstances,
+    RefusedError,
+    Ruling,
+)
 from safety_gate.motion.scene import Box
 from safety_gate.motion.solids import bounding_box, corners, hull, solid_of
 from safety_gate.motion.spline import Array, Spline, Trajectory, derivative, evaluate
@@ -20,8 +26,6 @@ from safety_gate.motion.workspace import Bounds, Limit, Shape, Workspace
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import suggestion
 
-MAX_POINTS = 2_000
-TOO_MANY_POINTS = f"the trajectory has more than {MAX_POINTS:,} points; split it"
 MAX_SECONDS = 3_600.0
 START_TOLERANCE = 0.01
 """rad or m, as MoveIt's default."""

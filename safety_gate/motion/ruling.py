@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from safety_gate.motion.scene import Box
 from safety_gate.motion.spline import Array, Trajectory
 
+MAX_POINTS = 2_000
+TOO_MANY_POINTS = f"the trajectory has more than {MAX_POINTS:,} points; split it"
+
 
 class RefusedError(Exception):
     """The message says why the command must not run."""

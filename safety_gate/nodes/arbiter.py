@@ -55,7 +55,7 @@ class ArbiterNode(GateNode):
         super().__init__("arbiter")
         cell = load_cell_file(self.cell_path())
         robot, grounds = cell.load_robot(), load_grounds(cell)
-        self._joints, self._grounds = robot.joints, grounds.digest()
+        self._robot, self._grounds = robot, grounds.digest()
         self._settings = Settings(
             cell=cell.name,
             run=secrets.token_hex(16),
@@ -143,14 +143,19 @@ class ArbiterNode(GateNode):
         self._doze.catch_up(*self._pulses)
         joints, self._newest_joints = self._newest_joints, None
         if joints is not None:
-            positions = conversions.by_name(self._joints, joints.name, joints.position)
-            velocities = conversions.by_name(self._joints, joints.name, joints.velocity)
-            self._feed(events.Joints(positions, seconds(joints.header.stamp), velocities))
+            self._feed(self._measured(joints))
         if time.monotonic() - self._looked_at > HEARTBEAT_PERIOD - BUSY_PERIOD:
             self._look_for_servers()
         self._feed(events.Tick())
         self._bulletin.update(Turn(self._settings, self._state, time.monotonic()))
         self._pace()
+
+    def _measured(self, joints: Any) -> events.Joints:
+        positions = conversions.by_name(self._robot.joints, joints.name, joints.position)
+        if self._state.positions:
+            positions = self._robot.unwrapped(positions, self._state.positions)
+        velocities = conversions.by_name(self._robot.joints, joints.name, joints.velocity)
+        return events.Joints(positions, seconds(joints.header.stamp), velocities)
 
     def _look_for_servers(self) -> None:
         """Controllers and skills are other people's nodes, and have no heartbeat of ours."""
@@ -173,7 +178,7 @@ class ArbiterNode(GateNode):
 
     def _on_joints(self, message: Any) -> None:
         # A gripper's driver or another robot may share the topic.
-        if any(joint in message.name for joint in self._joints):
+        if any(joint in message.name for joint in self._robot.joints):
             self._newest_joints = message
 
     def _on_world(self, message: Any) -> None:

@@ -140,7 +140,7 @@ class Job:
     def __init__(self, gate: GateClient, client: ActionClient, goal: Any) -> None:
         self.notes: list[Note] = []
         self.outcome: Any = None
-        self._gate, self._client = gate, client
+        self._gate, self.client = gate, client
         self._listener = Listener()
         self._told = 0
         sent = client.send_goal_async(goal, lambda message: self._hear([message.feedback.note]))
@@ -159,7 +159,7 @@ class Job:
             if self.outcome:
                 return self.outcome
             self._gate.wait(lambda: not self._gate.lost(), 1.0)  # `on_note` may have taken long.
-            if self._gate.lost() or not self._client.server_is_ready():
+            if self._gate.lost() or not self.client.server_is_ready():
                 return Outcome(outcome=Outcome.FAILED, reason="lost contact with the gate")
 
     def cancel(self) -> None:

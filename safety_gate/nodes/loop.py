@@ -38,12 +38,17 @@ class Loop(SingleThreadedExecutor):  # type: ignore[misc]
         self._awaiting: list[tuple[Work, Any]] = []
         self._sets: tuple[_Waiting, _Waiting] | None = None
         self._seldom_at = 0.0
+        self._yielding = False
         self.add_node(node)
 
     def wake(self) -> None:
         """A node calls this when it gains or loses an entity."""
         self._sets = None
         super().wake()
+
+    def hand_back(self) -> None:
+        """From a signal handler: return from `spin_once` before another callback starts."""
+        self._yielding = True
 
     def create_task(self, callback: Callable[..., Any], *args: Any) -> None:
         """From any thread. Tasks start in order."""
@@ -67,6 +72,9 @@ class Loop(SingleThreadedExecutor):  # type: ignore[misc]
     def _serve(self, waiting: "_Waiting", timeout: float) -> bool:
         served = False
         for kind, entity in waiting.wait(self._guard, timeout):
+            if self._yielding:
+                self._yielding = False
+                return True
             served = True
             if kind == "timer" and (entity not in self._node.timers or not entity.is_ready()):
                 continue  # A callback before it has destroyed, cancelled or reset it.

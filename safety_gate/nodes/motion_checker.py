@@ -13,9 +13,9 @@ from rclpy.task import Future
 
 from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.arbiter.grounds import load_reviewer
-from safety_gate.motion.check import MAX_POINTS, TOO_MANY_POINTS, MotionCheck
+from safety_gate.motion.check import MotionCheck
 from safety_gate.motion.robot import Robot
-from safety_gate.motion.ruling import Circumstances, Ruling
+from safety_gate.motion.ruling import MAX_POINTS, TOO_MANY_POINTS, Circumstances, Ruling
 from safety_gate.motion.scene import LatestScene
 from safety_gate.motion.workspace import Workspace
 from safety_gate.msg import Heartbeat, Scene

@@ -17,6 +17,7 @@ from safety_gate import srv
 from safety_gate.arbiter import commands, events
 from safety_gate.arbiter.state import MANUAL, Device
 from safety_gate.motion.robot import Robot
+from safety_gate.motion.ruling import MAX_POINTS, TOO_MANY_POINTS
 from safety_gate.motion.tracking import Corridor
 from safety_gate.nodes.conversions import fact_messages, step_message
 from safety_gate.nodes.goals import REJECTED, Brake, SentGoal, ServedGoal, serve
@@ -94,6 +95,8 @@ class Relay:
         if passing.device == "arm":
             if goal.multi_dof_trajectory.points:
                 return "multi-axis joints cannot be checked"
+            if len(goal.trajectory.points) > MAX_POINTS:  # Passing it on would hold us up again.
+                return TOO_MANY_POINTS
             for tolerance in (*goal.path_tolerance, *goal.goal_tolerance):
                 # A negative one would switch off a limit that the controller was configured with.
                 for name in ("position", "velocity", "acceleration"):

@@ -130,8 +130,15 @@ def restart(timer: Any, seconds: float) -> None:
 def run(make_node: Callable[[], GateNode]) -> int:
     """Spin a node until a signal. rclpy's own handler would close the context before a cancel."""
     signals: list[int] = []
+    node: GateNode | None = None
+
+    def on_signal(number: int, _frame: object) -> None:
+        signals.append(number)
+        if node:
+            node.loop.hand_back()  # Or it would send one more heartbeat on its way out.
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _frame: signals.append(received))
+        signal.signal(number, on_signal)
     # A worker thread gives up the interpreter quickly when a message arrives.
     sys.setswitchinterval(0.0005)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

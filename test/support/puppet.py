@@ -4,6 +4,7 @@ It counts what arrives at its controller. Its joint states are best-effort, in r
 NaN velocities, as some drivers' are.
 """
 
+import asyncio
 import math
 import threading
 import time
@@ -14,7 +15,7 @@ import numpy as np
 import rclpy
 from builtin_interfaces.msg import Duration, Time
 from control_msgs.action import FollowJointTrajectory, GripperCommand
-from rclpy.action import ActionClient
+from rclpy.action import ActionClient, GoalResponse
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
 from safety_gate.action import PerformStep
@@ -61,7 +62,9 @@ class Puppet(GateNode):
         self.clock = 100.0
         self.running = None
         self.behave()
-        serve(self, FollowJointTrajectory, robot.arm_action, self._run, self._accept)
+        self.arm_action = robot.arm_action
+        server = serve(self, FollowJointTrajectory, robot.arm_action, self._run)
+        server.register_goal_callback(self._accept)
         serve(self, GripperCommand, robot.gripper_action, self._grip)
         self._arms, self._grippers = {}, {}
         for skill in ("hand", "policy", "manual"):
@@ -72,7 +75,7 @@ class Puppet(GateNode):
             self._grippers[skill] = ActionClient(self, GripperCommand, f"{name}/gripper_cmd")
             serve(self, PerformStep, f"{name}/perform", self._perform)
         self._joints = self.create_publisher(JointState, "joint_states", qos_profile_sensor_data)
-        self._facts = self.create_publisher(Facts, "facts", RELIABLE)
+        self.facts = self.create_publisher(Facts, "facts", RELIABLE)
         self.features = self.create_publisher(PolicyFeatures, "policy/features", 1000)
         self.every(0.02, self._tick)
 
@@ -85,17 +88,29 @@ class Puppet(GateNode):
         """Or "succeed", or "carry on"."""
         self.answer_gate = None
         """An event that the controller waits for before it answers a goal."""
+        self.on_goal = "run"
+        """Or "reject", or "claim success"."""
+        self.on_step = lambda _goal: None
+        self.garble_joints = self.garble_facts = lambda _message: None
+        self.arrivals = []
+        """When each of `goals` came."""
         self._drifting = False
 
     # The controller
 
-    def _accept(self, request):
+    async def _accept(self, request):
         self.goals.append(request)
-        if self.answer_gate:
-            self.answer_gate.wait(10)
-        return True
+        self.arrivals.append(time.monotonic())
+        answer = self.answer_gate
+        while answer and not answer.is_set():
+            await asyncio.sleep(0)  # Yields to the executor, which needs no event loop for that.
+        return GoalResponse.REJECT if self.on_goal == "reject" else GoalResponse.ACCEPT
 
     def _run(self, goal):
+        self._end(False)  # A new goal replaces the old.
+        if self.on_goal == "claim success":
+            goal.finish(True, FollowJointTrajectory.Result())
+            return
         points = goal.request.trajectory.points
         self.running = SimpleNamespace(
             goal=goal,
@@ -139,17 +154,22 @@ class Puppet(GateNode):
                 velocity=[math.nan] * 7,
             )
             state.header.stamp = from_seconds(Time, self.clock)
+            self.garble_joints(state)
             self._joints.publish(state)
         if "facts" not in self.quiet:
             atoms = [text.split() for text in tuple(self.true)]
             facts = [Fact(predicate=atom[0], objects=atom[1:]) for atom in atoms]
-            self._facts.publish(Facts(complete=self.sensed, facts=facts))
+            report = Facts(complete=self.sensed, facts=facts)
+            report.header.stamp = self.get_clock().now().to_msg()
+            self.garble_facts(report)
+            self.facts.publish(report)
 
     # The skills
 
     def _perform(self, goal):
         goal.on_cancel = lambda: goal.finish(False, PerformStep.Result())
         self.steps.append(goal)
+        self.on_step(goal)
 
     def finish_step(self):
         self.soon(lambda: self.steps[-1].finish(True, PerformStep.Result()))

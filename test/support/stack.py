@@ -14,6 +14,7 @@ import yaml
 from safety_gate.arbiter.audit import read_log
 from safety_gate.arbiter.keys import enrol, load_key
 from safety_gate.arbiter.signing import Order
+from safety_gate.arbiter.timing import Timing
 from safety_gate.nodes import conversions
 from safety_gate.nodes.client import GateClient
 from safety_gate.nodes.isolation import private_domain
@@ -29,12 +30,14 @@ LENIENT = {
     "source_timeout": 1.5,
     "answer_timeout": 2.0,
 }
+DEFAULTS = {name: getattr(Timing(), name) for name in LENIENT}
 
 
 @contextmanager
-def running_stack(folder, simulator="mujoco", parameters=None, **options):
+def running_stack(folder, simulator="mujoco", parameters=None, network=None, **options):
     """Call `restore` on it before the first test. With no simulator it is the gate alone."""
     with private_domain() as domain:
+        domain |= network or {}
         enrol("tester", folder / "key", folder / "operators.yaml")
         settings = {"/**": {"ros__parameters": {**LENIENT, **(parameters or {})}}}
         (folder / "params.yaml").write_text(yaml.safe_dump(settings))
