@@ -138,4 +138,4 @@ def _notes(entry: Entry) -> Iterator[Note]:
         names = ", ".join(" ".join((o["rule"], *o["objects"])) for o in owed)
         yield Note(kind, f"owed: {names}" if names else _NOTHING_OWED)
     elif kind == "answer" and isinstance(found := answer_of(details), Searched):
-        yield Note("search", f"search: {found.outcome}")
+        yield Note("search", f"search for a better plan: {found.outcome.replace('-', ' ')}")

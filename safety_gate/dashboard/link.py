@@ -138,6 +138,12 @@ class Link:
         self._stop_sent_at = self.board.now()
         self.board.press_stop()
 
+    def can_order(self) -> bool:
+        """What is sent before the arbiter's servers are discovered is lost."""
+        if self.key is None or not self._context.ok():
+            return False
+        return bool(self._orders.service_is_ready() and self._arbiter.server_is_ready())
+
     def order(self, offer: Offer) -> None:
         if self.key is None:
             return

@@ -35,8 +35,10 @@ class SafetyGate(Plugin):  # type: ignore[misc]
 
     def _make_room(self) -> None:
         window = self._dashboard.window()
-        room = self._dashboard.sizeHint().boundedTo(window.screen().availableSize())
-        window.resize(window.size().expandedTo(room))
+        wanted = window.geometry()
+        wanted.setSize(window.size().expandedTo(self._dashboard.sizeHint()))
+        # Beyond the screen's edge is where the stop button would be.
+        window.resize(wanted.intersected(window.screen().availableGeometry()).size())
 
     def shutdown_plugin(self) -> None:
         self._dashboard.shut_down()

@@ -16,8 +16,6 @@ Policy = QtWidgets.QSizePolicy.Policy
 READING_SECONDS = 1.0
 LONGEST_TICK = 0.25
 MOST_CHARACTERS = 2000
-SHORT_REMARK = 45
-"""Characters that move to the next line together."""
 
 
 def legible(text: str, most: int = MOST_CHARACTERS) -> str:
@@ -94,14 +92,13 @@ def _paragraph(row: Row, indent: int) -> str:
     }.get(row.tone, "")
     wash = f' bgcolor="{WASH["active"]}"' if row.tone == "active" else ""
     remark = html.escape(legible(row.remark))
-    if len(remark) <= SHORT_REMARK:
-        remark = f"<nobr>{remark}</nobr>" if remark else ""
+    gap = "<br>" if row.nested else " &nbsp; "
     return (
         f'<table width="100%" cellspacing="0" cellpadding="2"{wash}><tr>'
         + (f'<td width="{indent}"></td>' if row.nested else "")
         + f'<td width="{indent}" align="center" style="color: {ink}">{row.sign}</td>'
         f'<td><span style="color: {ink}; {look}">{html.escape(legible(row.text))}</span>'
-        + (f' &nbsp; <small style="color: {INK["quiet"]}">{remark}</small>' if remark else "")
+        + (f'{gap}<small style="color: {INK["quiet"]}">{remark}</small>' if remark else "")
         + "</td></tr></table>"
     )
 

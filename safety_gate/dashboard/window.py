@@ -1,5 +1,7 @@
 """The dashboard's widget."""
 
+from typing import Any
+
 from safety_gate.arbiter.signing import Order, request_id
 from safety_gate.dashboard import style, wording
 from safety_gate.dashboard.link import Link, Offer
@@ -21,6 +23,7 @@ class Dashboard(QtWidgets.QWidget):
         super().__init__()
         self.link, self._board = link, link.board
         self._calling = False
+        self._drawn: tuple[Any, str] = None, ""
         self.setObjectName("dashboard")
         self.setWindowTitle("Safety gate")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -119,13 +122,13 @@ class Dashboard(QtWidgets.QWidget):
         title, rows = wording.plan(board)
         self.plan.title.say(title if board.live or not rows else f"Out of date · {title}")
         self.plan.setVisible(self.request.isHidden())  # The request shows its own.
-        self.plan.rows.say(rows if board.live else wording.faded(rows))
+        self.plan.rows.say(wording.excerpt(rows if board.live else wording.faded(rows)))
         self.complaint.say(wording.complaint(board))
         self.complaint.setVisible(board.complaint is not None)
         self.health.rows.say(wording.health(board))
         self.score.rows.say([wording.score(board)])
         self.plot.draw(board.scores)
-        self.decisions.rows.say(wording.decisions(board))
+        self.decisions.rows.say(wording.excerpt(list(wording.decisions(board))))
 
     def _draw_banners(self) -> None:
         board = self._board
@@ -145,7 +148,7 @@ class Dashboard(QtWidgets.QWidget):
         """Each card and the order that its button would send come from the same state."""
         board, state = self._board, self._board.state
         live = board.live
-        able = live and self.link.key is not None and board.stop is None
+        able = live and self.link.can_order() and board.stop is None
         idle = able and state.phase == state.IDLE and not board.task
         self.run.setEnabled(not wording.obstacle_to_a_task(board))
 
@@ -157,17 +160,8 @@ class Dashboard(QtWidgets.QWidget):
 
         subject = ""
         if self._show(self.request, live and bool(state.request)):
-            request = state.request[0]
-            # Sign what is on the screen, whatever id the message claims.
-            subject = request_id(
-                request.serial,
-                conversions.to_lines(request.plan),
-                conversions.to_findings(request.findings),
-            )
-            title, rows = wording.request(state)
-            self.request.title.say(title)
-            self.request.rows.say(rows)
-            left = max(0.0, request.seconds_left - board.silence)
+            subject = self._draw_request(state)
+            left = max(0.0, state.request[0].seconds_left - board.silence)
             self.request.hint.say(f"{wording.duration(left)} left, then it is rejected.")
         offer(self.approve, "approve", subject)
         offer(self.reject, "reject", subject)
@@ -188,6 +182,18 @@ class Dashboard(QtWidgets.QWidget):
             state.epoch if owing and idle and state.make_safe_plan else "",
         )
 
+    def _draw_request(self, state: Any) -> str:
+        """Returns the id of what is on the screen, whatever id the message claims."""
+        if state is not self._drawn[0]:
+            title, rows = wording.request(state)
+            self.request.title.say(title)
+            self.request.rows.say(rows)
+            request = state.request[0]
+            plan = conversions.to_lines(request.plan)
+            findings = conversions.to_findings(request.findings)
+            self._drawn = state, request_id(request.serial, plan, findings)
+        return self._drawn[1]
+
     def _show(self, card: Card, wanted: bool) -> bool:
         if wanted and card.isHidden() and card is not self.owed:
             self._main.verticalScrollBar().setValue(0)
@@ -203,8 +209,8 @@ def _column(*parts: QtWidgets.QWidget) -> QtWidgets.QScrollArea:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(10)
     for part in parts:
-        layout.addWidget(part, int(part is parts[-1]))
-    layout.addStretch()
+        layout.addWidget(part, 10_000 * (part is parts[-1]))
+    layout.addStretch(1)
     area = QtWidgets.QScrollArea()
     area.setWidget(inside)
     area.setWidgetResizable(True)

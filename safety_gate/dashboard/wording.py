@@ -19,10 +19,12 @@ Tone = Literal["plain", "quiet", "good", "active", "warn", "bad", "model", "drop
 CONNECT_SECONDS = 2 * LOST_SECONDS
 SHORT_PLAN = 10
 """Rows. In a longer one the reasons could be out of sight."""
+MOST_ROWS = 120
 MODEL = "a model's words"
+_ASKS = "needs approval"
 _SEVERITIES: dict[str, tuple[str, str, Tone]] = {
     "warn": ("△", "warning", "warn"),
-    "escalate": ("▲", "needs approval", "warn"),
+    "escalate": ("▲", _ASKS, "warn"),
     "veto": ("✕", "veto", "bad"),
 }
 _CHANGES = {"added": "+ added by repair", "moved": "↕ moved by repair"}
@@ -60,7 +62,7 @@ def headline(board: Board, address: str) -> Headline:
         return Headline("■ STOPPED", "Nothing runs until an operator resets the stop.", "bad")
     if state.request:
         first, *others = [row.text for row in _reasons(state)] or ["an operator has to decide."]
-        more = f" And {len(others)} more below." if others else ""
+        more = f" (1 of {len(others) + 1} reasons)" if others else ""
         return Headline("▲ WAITING FOR APPROVAL", f"Why: {shortened(first, 160)}{more}", "warn")
     if state.manual:
         return Headline("◆ MANUAL MODE", "No plan runs. People may move the arm.", "warn")
@@ -73,7 +75,7 @@ def headline(board: Board, address: str) -> Headline:
     if state.memory.obligations:
         return Headline("△ IDLE, NOT YET SAFE", "An obligation is still open.", "warn")
     ends = [note.text.partition(":")[0] for note in board.notes if note.kind == "end"]
-    last = f" The last one was {ends[-1]}." if ends else ""
+    last = f" The last one was {ends[-1]}." if ends and not board.complaint else ""
     return Headline("● READY", f"No task is running.{last}", "good")
 
 
@@ -125,7 +127,21 @@ def plan(board: Board) -> tuple[str, list[Row]]:
     started = state.phase == state.RUNNING or state.steps_done
     current = state.steps_done + 1 if started else 0
     placed = [(f.step, f) for f in conversions.to_findings(state.findings)]
-    return title, list(_steps(conversions.to_lines(state.plan), placed, 1, current))
+    rows = list(_steps(conversions.to_lines(state.plan), placed, 1, current))
+    if state.phase == state.RUNNING:  # No step runs while an escalation lacks its approval.
+        rows = [replace(row, remark=row.remark.replace(_ASKS, "approved", 1)) for row in rows]
+    return title, rows
+
+
+def excerpt(rows: list[Row]) -> list[Row]:
+    """Those around the running step. Laying out thousands would hold up the stop button."""
+    current = next((index for index, row in enumerate(rows) if row.tone == "active"), 0)
+    start = max(0, min(current - MOST_ROWS // 2, len(rows) - MOST_ROWS))
+    before, after = (
+        [Row("…", f"{count:,} more lines", "quiet")] if count > 0 else []
+        for count in (start, len(rows) - start - MOST_ROWS)
+    )
+    return [*before, *rows[start : start + MOST_ROWS], *after]
 
 
 def faded(rows: Iterable[Row]) -> list[Row]:
@@ -302,7 +318,8 @@ def decisions(board: Board) -> Iterator[Row]:
 def _note(note: Note) -> Row:
     if note.kind == "model":
         return Row("❝", note.text, "model", MODEL)
-    text = _sentence(f"verdict: {note.text}" if note.kind == "findings" else note.text)
+    text = f"verdict: {note.text}" if note.kind == "findings" else note.text
+    text = text if note.kind == "approved" else _sentence(text)  # That starts with a name.
     if note.kind in ("request", "approved"):
         text = re.sub(r"(\d+)-[0-9a-f]+$", r"request \1", text)
     if note.kind == "end":

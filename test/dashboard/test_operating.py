@@ -1,5 +1,6 @@
 """Clicks against the gate's real processes, judged by what arrives at the arm's controller."""
 
+import itertools
 import signal
 
 import pytest
@@ -90,6 +91,7 @@ def test_opened_late_it_shows_the_request_and_approve_stop_and_reset_reach_the_a
     seat.click(window.approve)
     seat.move()
     seat.sees("Step 1 of 1: pick knife", window.banner)
+    seat.sees("approved · knife-near-person", window.plan)
 
     press(window.stop)
     seat.halted()
@@ -126,7 +128,7 @@ def test_a_typed_task_is_repaired_and_what_a_stop_leaves_is_made_safe(seat):
     seat.until(window.run.isEnabled)
     enter(window.instruction, "(on stove)")
     seat.sees("1. switch-on stove ✕ stove would be left burning.", window.plan)
-    assert "The last one was vetoed" in seen(window.banner)
+    seat.sees("The last one was vetoed", window.banner)
 
     seat.stack.plan("switch-on stove")
     seat.sees("▶ 1. switch-on stove 2. switch-off stove + added by repair", window.plan)
@@ -150,10 +152,13 @@ def test_without_a_key_it_watches_a_policy_and_stops(seat):
     window, arm = seat.open(with_key=False), seat.arm
     seat.stack.plan("fetch cup")
     episode = seat.until(lambda: arm.steps)[0].request.episode
-    seat.until(lambda: seat.stack.gate.node.count_subscribers("monitor/score") >= 2)
-    for step in (1, 2, 3):
-        arm.features.publish(PolicyFeatures(episode=episode, step=step, features=CALM))
-    seat.sees("Within the band step 3", window.score)
+    steps = itertools.count(1)
+
+    def plotted():
+        arm.features.publish(PolicyFeatures(episode=episode, step=next(steps), features=CALM))
+        return "Within the band" in seen(window.score) and window.plot.isVisible()
+
+    seat.until(plotted)
     arm.send(arm.trajectory(0.3, 30), "policy")
     seat.until(lambda: arm.running)
     click(window.stop)

@@ -44,6 +44,8 @@ class Desk:
         self.time, self.orders = 0.0, []
         self.board = Board(lambda: self.time)
         link = Link(self.board, key)
+        if key:
+            link.can_order = lambda: True
         link.order = lambda offer: self.orders.append((offer.order.verb, offer.order.subject))
         self.window = show(link)
 
@@ -158,6 +160,14 @@ def test_no_text_or_plan_pushes_the_stop_button_or_the_reasons_out_of_sight(desk
     assert window.size() == QtCore.QSize(600, 450)
     assert window.rect().contains(window.stop.geometry())
     assert text.index("knife is sharp. step 200") < text.index("1. pick knife")
+
+
+def test_a_long_plan_is_shown_around_its_running_step(desk):
+    desk.watch(GateState(phase="running", plan=line_messages(PICK * 1000), steps_done=499), 0.4)
+    text = seen(desk.window.plan)
+    assert "… 439 more lines ✓ 440. pick knife" in text
+    assert "▶ 500. pick knife" in text
+    assert text.endswith("559. pick knife … 441 more lines")
 
 
 def test_each_state_has_words_of_its_own(desk):
