@@ -117,7 +117,7 @@ def controller(how, trial):
         trial.must_end_the_task()
     elif how == "leave the path":
         trial.start(moving=True)
-        arm.running.path = arm.running.path + [
+        arm.running.path += [
             0,
             0,
             0.2 * (1 - 2 * (arm.positions[2] > 0)),

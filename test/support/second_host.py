@@ -67,7 +67,7 @@ def _second_host():
     # A bridge is the robot's interface, so its own nodes keep their address when the cable is out.
     _ip(
         "link set lo up",
-        "link add lan type bridge mcast_snooping 0",
+        "link add lan address 02:00:00:00:00:01 type bridge mcast_snooping 0",
         f"link add cable type veth peer name far netns /proc/{os.getpid()}/fd/{far}",
         "link set cable master lan up",
         "link add spare type veth peer name spare-end",
@@ -85,8 +85,8 @@ def _second_host():
 
 def _cut(trial):
     trial.start("policy", moving=True)
-    _ip("link set cable nomaster")
-    trial.afterwards.callback(_ip, "link set cable master lan")
+    _ip("link set cable down")
+    trial.afterwards.callback(_ip, "link set cable up")
     trial.must_stop(trial.timing.source_timeout, time.monotonic())
 
 
