@@ -6,6 +6,10 @@ from safety_gate.arbiter.events import Scored
 from safety_gate.arbiter.state import Device, Motion
 from safety_gate.arbiter.turn import Turn
 
+OVERTAKEN = "a newer goal replaced it"
+TOO_LATE = "it came too late to start at its stamp"
+"""A skill that streams its goals reads these two as a sign to send them further ahead."""
+
 
 def on_scored(turn: Turn, scored: Scored) -> None:
     running = turn.state.running

@@ -12,6 +12,7 @@ from action_msgs.msg import GoalStatus
 
 from safety_gate.action import PerformStep
 from safety_gate.arbiter.cell import load_cell_file
+from safety_gate.arbiter.policies import OVERTAKEN, TOO_LATE
 from safety_gate.motion.robot import Robot
 from safety_gate.msg import FailureScore, PolicyFeatures
 from safety_gate.nodes.conversions import to_steps
@@ -165,6 +166,11 @@ class PolicyNode(GateNode):
                 return
             if status == REJECTED:  # The arbiter did not count it, so the numbers no longer agree.
                 self._end("the arbiter rejected a chunk")
+            elif result.error_string in (OVERTAKEN, TOO_LATE):
+                step.runner.missed()
+                self._warn(
+                    f"The gate was too slow for chunk {call.number}, so the rate is lowered."
+                )
             elif not replaced and status != GoalStatus.STATUS_SUCCEEDED:
                 self._warn(f"Chunk {call.number} did not run: {result.error_string}.")
 

@@ -207,7 +207,9 @@ class _Episode:
                 result.alarm = alarm
                 return
         now = self._circumstances()
-        if cell.time >= call.start or not self._follow(call, now):
+        if late := cell.time >= call.start:
+            runner.missed()
+        if late or not self._follow(call, now):
             runner.ended(call.number)
         if (grip := call.grip) and cell.gripper:
             ruling = bench.check.gripper(grip.position, grip.max_effort, cell.arm.measured[0], now)

@@ -108,6 +108,22 @@ def test_a_late_chunk_is_dropped_before_it_is_numbered():
     assert loop.call(TURNING, latency=0.5).number == 1
 
 
+def test_a_gate_that_is_too_slow_gets_fewer_and_earlier_chunks_until_it_keeps_up():
+    loop, in_time = Loop(), []
+    for loop.now in np.arange(5, 35, 0.01):
+        if loop.runner.due(loop.now):
+            call, needed = loop.call(TURNING), 0.25 if loop.now < 15 else 0.05
+            if call.start - loop.now > needed:
+                in_time.append(loop.now)
+            else:
+                loop.runner.missed()
+            loop.runner.ended(call.number)
+    slow, recovered = (np.diff([t for t in in_time if low < t < low + 10]) for low in (5, 25))
+    assert len(slow) > 30
+    assert slow.max() < 0.25 + loop.file.horizon
+    assert recovered == pytest.approx(0.1)
+
+
 def test_a_clock_that_jumps_back_during_a_call_fails_the_step():
     with pytest.raises(SkillError, match="clock jumped back"):
         Loop().call(TURNING, latency=-4.0)

@@ -17,6 +17,7 @@ from safety_gate.skills.policy.interface import Inference, Observation
 from safety_gate.skills.policy.settings import PolicyFile, Task
 
 _ROUNDING = 1e-6  # s
+_BACK_OFF, _RECOVERY, _MOST_SLACK = 1.4, 0.98, 3.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,7 +40,9 @@ class Runner:
         self.task = task
         self.pace = 1.0
         """The share of full speed. The caller lowers it while the monitor warns."""
-        self.calls = self.dropped = 0
+        self.calls = 0
+        self._slack = 1.0
+        """Stretches the lead and the time between calls, on a host that cannot keep up."""
         self._gripper, self._file, self._shaper, self._view = robot.gripper, file, shaper, view
         self._signals = ActionSignals()
         self._open: dict[int, tuple[float, Spline]] = {}
@@ -62,7 +65,7 @@ class Runner:
         return now >= self._due - _ROUNDING
 
     def observe(self, now: float, images: Mapping[str, NDArray[Any]]) -> Observation:
-        view, period = self._view, 1 / self._file.rate
+        view, period = self._view, self._slack / self._file.rate
         assert view.positions is not None
         # Jitter costs no calls, and a long delay earns no burst of them.
         self._due = (self._due if now - self._due < period / 2 else now) + period
@@ -90,16 +93,19 @@ class Runner:
         chunk, features = shaper.read(inference), _vector(inference)
         if now < seen.stamp:
             raise SkillError("the clock jumped back")
-        start = now + file.lead
+        # The slack must not cost the chunk: at least half of what it has to give is left.
+        left = len(chunk) * period - (now - seen.stamp)
+        lead = max(file.lead, min(file.lead * self._slack, left / 2))
+        self._slack = max(self._slack * _RECOVERY, 1.0)
+        start = now + lead
         if (skipped := start - seen.stamp) >= len(chunk) * period:
-            self.dropped += 1
             return None
         waypoints = shaper.waypoints(chunk, seen, (skipped + file.horizon) * self.pace)
         assert self._view.positions is not None
-        positions, velocities = self._predicted(self._view.positions, now)
+        positions, velocities = self._predicted(self._view.positions, now, lead)
         trajectory = shaper.trajectory(waypoints, skipped, positions[1], velocities[1], self.pace)
 
-        delayed = replace(trajectory, times=trajectory.times + file.lead)
+        delayed = replace(trajectory, times=trajectory.times + lead)
         elapsed = 1 / file.rate if self._last is None else seen.stamp - self._last
         self._last, self.calls = seen.stamp, self.calls + 1
         self._open[self.calls] = now, Spline(delayed, positions[0], velocities[0])
@@ -115,12 +121,16 @@ class Runner:
         self._open.pop(number, None)
         return bool(self._open) and min(self._open) > number
 
+    def missed(self) -> None:
+        """The gate was too slow for a chunk. At the same rate, it might be for every one."""
+        self._slack = min(self._slack * _BACK_OFF, _MOST_SLACK)
+
     def grip_failed(self, grip: Grip) -> None:
         """The next call that still wants it sends it again."""
         if grip is self._grip:
             self._grip = None
 
-    def _predicted(self, measured: Array, now: float) -> tuple[Array, Array]:
+    def _predicted(self, measured: Array, now: float, lead: float) -> tuple[Array, Array]:
         """Positions and velocities, now and at the splice.
 
         The arm's present lag is kept, since catching up before the splice would be a jolt.
@@ -128,7 +138,7 @@ class Runner:
         if not self._open:
             return np.array([measured, measured]), np.zeros((2, len(measured)))
         sent, path = self._open[max(self._open)]
-        positions, velocities = path.sample(np.array([0.0, self._file.lead]) + now - sent)
+        positions, velocities = path.sample(np.array([0.0, lead]) + now - sent)
         return positions + measured - positions[0], velocities
 
     def _new_grip(self, command: float) -> Grip | None:
