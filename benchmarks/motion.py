@@ -22,9 +22,9 @@ import numpy as np
 import pinocchio
 from tqdm import tqdm
 
-from safety_gate.motion.check import MAX_POINTS, MotionCheck
+from safety_gate.motion.check import MotionCheck
 from safety_gate.motion.robot import Robot, load_robot
-from safety_gate.motion.ruling import Circumstances
+from safety_gate.motion.ruling import MAX_POINTS, Circumstances
 from safety_gate.motion.scene import Box
 from safety_gate.motion.spline import Array, Trajectory
 from safety_gate.motion.workspace import Workspace
