@@ -9,10 +9,13 @@ INTERFACES := $(wildcard msg/* srv/* action/* cmake/*.* cmake/control_msgs/*/*) 
 .SILENT:
 .PHONY: demo demo-gazebo gazebo test lint bench train-extra lock clean
 
-demo: .venv/.package
+# The dashboard of --view needs Qt, which is locked with the tests.
+VIEW := $(if $(filter --view,$(ARGS)),.venv/.test)
+
+demo: .venv/.package $(VIEW)
 	$(BIN)/safety-gate demo $(ARGS)
 
-demo-gazebo: gazebo .venv/.package
+demo-gazebo: gazebo .venv/.package $(VIEW)
 	$(BIN)/safety-gate demo --simulator gazebo $(ARGS)
 
 gazebo: .venv/.gazebo
@@ -27,7 +30,9 @@ lint: .venv/.package .venv/.test
 	$(BIN)/lint-imports
 
 bench: .venv/.package .venv/.test
-	for script in benchmarks/*.py; do $(BIN)/python $$script $(ARGS) || exit; done
+	status=0; for script in benchmarks/*.py; do \
+	  echo "== $$script" >&2; $(BIN)/python $$script $(ARGS) || status=1; \
+	done; exit $$status
 
 # No hash: which build of torch fits depends on the machine.
 train-extra: .venv/.package
@@ -43,7 +48,7 @@ train-extra: .venv/.package
 	touch $@
 
 .venv/.package: .venv/.demo pyproject.toml setup.py $(INTERFACES)
-	echo "Generating the ROS interfaces (about a minute)" >&2
+	echo "Generating the ROS interfaces (one or two minutes)" >&2
 	$(INSTALL) --no-deps --no-build-isolation --editable . >&2
 	touch $@
 

@@ -42,3 +42,8 @@
     replans: 2
     # Also ask the model what could go wrong, and escalate on its answers.
     critic: false
+
+    # Room for the monitor's recorded episodes. 0 records none.
+    record_megabytes: 1000.0
+    # With false, a high score only slows a task that is not calibrated yet.
+    stop_uncalibrated: true

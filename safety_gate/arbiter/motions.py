@@ -46,7 +46,7 @@ def on_wanted(turn: Turn, wanted: MotionWanted) -> None:
         _refuse(turn, wanted.motion, wanted.device, reason)
         return
     for name in turn.motions(wanted.device, UNSENT):
-        turn.end_motion(name, "a newer goal replaced it")
+        turn.end_motion(name, policies.OVERTAKEN)
     motion = Motion(
         wanted.device,
         deadline=turn.now + turn.timing.settle_timeout,
@@ -130,7 +130,7 @@ def advance(turn: Turn) -> None:
         if unsent and not is_open:
             turn.end_motion(name, "its step has ended")
         elif unsent and motion.start_by is not None and state.joint_stamp >= motion.start_by:
-            _refuse(turn, name, motion.device, "it came too late to start at its stamp")
+            _refuse(turn, name, motion.device, policies.TOO_LATE)
         elif motion.stage == "waiting":
             _first_check(turn, name, motion)
         elif motion.stage in ("cleared", "sent", "active") and motion.asked_at is None:
@@ -173,6 +173,11 @@ def _check(turn: Turn, name: str, recheck: bool, velocities: tuple[float, ...] =
 
 def _forward(turn: Turn, name: str, motion: Motion) -> None:
     state = turn.state
+    if motion.corridor and motion.corridor.follow(state.positions, 0.0) is None:
+        replacing = turn.motions("arm", AT_CONTROLLER)
+        reason = policies.TOO_LATE if replacing else "the arm has moved since it was checked"
+        _refuse(turn, name, motion.device, reason)
+        return
     assert state.last_beat is not None  # The watchdog counts only once it has heard us.
     for older in turn.motions(motion.device, AT_CONTROLLER):
         if state.motions[older].stage == "arriving":

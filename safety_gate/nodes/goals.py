@@ -141,5 +141,8 @@ class Brake:
         for client, future in earlier:
             client.remove_pending_request(future)  # A dead controller must not leak requests.
 
+    def answered(self) -> bool:
+        return all(future.done() or not client.service_is_ready() for client, future in self._last)
+
     def connected(self) -> bool:
         return all(client.service_is_ready() for client in self._clients)

@@ -15,16 +15,17 @@ DOMAINS = range(215, 232)
 def private_domain() -> Iterator[dict[str, str]]:
     """Environment variables for a loopback domain that no other process here is using."""
     for domain in secrets.SystemRandom().sample(DOMAINS, len(DOMAINS)):
-        # DDS gives a domain 250 ports. Its first participant takes the one at offset 10, and
-        # nobody takes the one at offset 9, which serves as our claim.
+        # DDS gives a domain 250 ports. Its participants take those from offset 10 on, and nobody
+        # takes the one at offset 9, which serves as our claim.
         base = 7400 + 250 * domain
         with _udp() as claim:
-            with _udp() as probe:
-                try:
-                    claim.bind(("127.0.0.1", base + 9))
-                    probe.bind(("127.0.0.1", base + 10))
-                except OSError:
-                    continue
+            try:
+                claim.bind(("127.0.0.1", base + 9))
+                for port in range(base + 10, base + 74, 2):
+                    with _udp() as probe:
+                        probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
             yield {
                 "ROS_DOMAIN_ID": str(domain),
                 "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
@@ -24,6 +24,9 @@ def describe(
                 ros_arguments=list(process.ros_arguments),
                 additional_env=dict(process.environment),
                 output="screen",
+                # The gate's other nodes stay, to stop the arm and say why. Shadow mode's would
+                # only be in a real gate's way.
+                on_exit=Shutdown() if process.executable == "shadow" else None,
             )
             for process in stack({name: given[name] for name in OPTIONS}, given[choice.name])
         ]

@@ -26,6 +26,7 @@ from safety_gate.planner.proposer import Proposal, Proposer
 from safety_gate.verifier.senses import spelt_out
 from safety_gate.verifier.verdict import Finding, Situation
 
+DISCOVERY_SECONDS = 10.0
 LOST_SECONDS = 3.0
 """The arbiter repeats its state twice a second."""
 
@@ -62,7 +63,8 @@ class PlannerNode(GateNode):
         self.create_subscription(GateState, "arbiter/state", self._on_state, LATCHED)
         self.create_subscription(World, "verifier/world", self._on_world, LATCHED)
         self._arbiter = ActionClient(self, ExecutePlan, "arbiter/execute_plan")
-        serve(self, RunTask, "planner/run_task", self._start)
+        self._open_by = time.monotonic() + DISCOVERY_SECONDS
+        self._opening = self.every(0.05, self._open)
         self.every(0.5, self._watch_arbiter)
 
     def _declare_endpoint(self) -> Endpoint | None:
@@ -74,6 +76,13 @@ class PlannerNode(GateNode):
             return None
         import_module("openai")  # Now, so that the first task does not wait for it.
         return Endpoint(model, base_url, timeout, retries)
+
+    def _open(self) -> None:
+        """A client waits for a server, so the first task is not refused for our own discovery."""
+        found = self._state and self._world and self._arbiter.server_is_ready()
+        if found or time.monotonic() > self._open_by:
+            self._opening.cancel()
+            serve(self, RunTask, "planner/run_task", self._start)
 
     def wind_down(self) -> None:
         if self._job:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.action import ActionClient, ActionServer
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.node import Node
@@ -110,6 +111,12 @@ class GateNode(Node):  # type: ignore[misc]
             self.soon(lambda: done(future))
 
         threading.Thread(target=run_aside, daemon=True).start()
+
+    def destroy_node(self) -> None:
+        for waitable in list(self.waitables):  # rclpy leaves actions to the garbage collector.
+            if isinstance(waitable, ActionClient | ActionServer):
+                waitable.destroy()
+        super().destroy_node()
 
     def wind_down(self) -> None:
         """Called on SIGINT or SIGTERM, while the node can still send."""

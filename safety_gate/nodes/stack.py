@@ -31,11 +31,12 @@ OPTIONS = {
     "detector": "a failure detector from `safety-gate monitor train`",
     "policy": "the learned policy's file, if not policy.yaml beside the cell file",
     "shadow": "true only watches: plans and motions are judged and logged, and nothing is gated",
+    "without": "planner, monitor, or both with a comma: nodes that run on another host",
     "scene": "what stands in a simulated cell, if not scene.yaml beside the cell file",
     "view": "true opens the simulator's window",
 }
 _PATHS = ("cell", "params", "operators", "state_dir", "detector", "policy", "scene")
-_SWITCHES = ("shadow", "view")
+_SWITCHES = ("shadow", "view", "without")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +79,11 @@ def simulated_stack(options: Mapping[str, str], simulator: str) -> list[Process]
 def _nodes(options: Mapping[str, str], skills: Collection[str]) -> tuple[str, ...]:
     """Of the built-in `skills`, only those that the cell uses."""
     used = {a.skill for a in load_cell_file(Path(options["cell"]).expanduser()).actions.values()}
-    if _is_on(options, "shadow"):
-        return SHADOW
-    return (*GATE, *sorted(SKILLS[skill] for skill in used.intersection(skills)))
+    names = (*GATE, *sorted(SKILLS[skill] for skill in used.intersection(skills)))
+    elsewhere = set(options.get("without", "").replace(",", " ").split())
+    if elsewhere - {"planner", "monitor"}:
+        raise InputError(f'without takes planner and monitor, not "{options["without"]}".')
+    return tuple(n for n in (SHADOW if _is_on(options, "shadow") else names) if n not in elsewhere)
 
 
 def _is_on(options: Mapping[str, str], name: str) -> bool:
@@ -96,7 +99,7 @@ def _process(
     given = {key: value for key, value in options.items() if value and key not in _SWITCHES}
     for key in given.keys() & _PATHS:
         given[key] = str(Path(given[key]).expanduser().resolve())
-    arguments = ["--params-file", str(CONFIG / "gate.yaml")]
+    arguments = ["--params-file", str(CONFIG / "gate.yaml"), "--enclave", f"/safety_gate/{name}"]
     if params := given.pop("params", None):
         if not Path(params).is_file():
             raise InputError("there is no such parameter file.", params)

@@ -24,6 +24,13 @@ class WatchdogNode(GateNode):
         self._silence = self.every(timeout + 0.001, self._check)
         self.every(HEARTBEAT_PERIOD, self._report)
 
+    def wind_down(self) -> None:
+        """A launcher may end us because the arbiter has died, before its silence is long enough."""
+        self._brake.pull()
+
+    def wound_down(self) -> bool:
+        return self._brake.answered()
+
     def _on_beat(self, beat: Any) -> None:
         self._dog.hear(beat.run, beat.trip, time.monotonic())
         self._silence.reset()

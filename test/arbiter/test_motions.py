@@ -1,10 +1,12 @@
 """Goals on their way to the controller, and the arm's own word on what came of them."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
 from safety_gate.arbiter import commands, events
+from safety_gate.motion.tracking import Corridor
 
 
 @pytest.fixture
@@ -87,6 +89,18 @@ def test_the_result_of_a_replaced_goal_is_not_taken_for_the_new_ones(moving):
     assert moving.all(commands.CheckMotion)[-1].velocities == (1.0, 0.0)
     moving.feed(events.MotionEnded(moving.motion, "aborted it"))
     assert (list(moving.state.motions), moving.stopped) == ([newer], "")
+
+
+def test_a_replacement_is_dropped_if_the_arm_goes_past_its_start_meanwhile(moving):
+    moving.velocities, moving.slow = (1.0, 0.0), {"motion checker"}
+    moving.run(0.05, speed=1)
+    newer = moving.move()
+    elsewhere = Corridor([(0.05, 0.0), (0.05, 1.0)], [0, 1], 0.03)
+    moving.held = [replace(moving.held[0], corridor=elsewhere)]
+    moving.run(0.2, speed=1)
+    moving.release()
+    assert "too late" in moving.failure_of(newer)
+    assert (moving.forwarded, moving.stopped) == ([moving.motion], "")
 
 
 def test_nan_velocities_are_not_a_standstill(moving):

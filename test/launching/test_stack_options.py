@@ -33,10 +33,20 @@ def test_nodes_get_one_thread_and_no_shared_memory_unless_the_user_has_chosen(mo
     def environment():
         return gate_stack({"cell": UR5})[0].environment
 
-    assert environment().items() > {("OMP_NUM_THREADS", "1"), (transport._TRANSPORTS, "UDPv4")}
+    assert environment()["OMP_NUM_THREADS"] == "1"
+    assert environment()["FASTDDS_BUILTIN_TRANSPORTS"].startswith("UDPv4")
     monkeypatch.setenv("OMP_NUM_THREADS", "4")
     monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", "mine.xml")
     assert environment() == {"OMP_NUM_THREADS": "4"}
+
+
+def test_a_narrower_reach_and_a_profile_in_the_working_folder_are_left_alone(monkeypatch, tmp_path):
+    monkeypatch.setenv(RANGE, "OFF")
+    assert transport.as_configured() == {}
+    monkeypatch.setenv(RANGE, "LOCALHOST")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
+    assert transport.as_configured() == {}
 
 
 def test_a_simulation_stays_on_localhost_where_the_profile_may_not_be_read(monkeypatch, tmp_path):

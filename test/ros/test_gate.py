@@ -301,6 +301,13 @@ def test_on_a_signal_the_arbiter_cancels_logs_and_exits(stack):
     assert stops[-1] == "the arbiter is shutting down"
 
 
+def test_a_watchdog_that_is_ended_right_after_the_arbiter_died_still_cancels(stack):
+    moving(stack, "pick cup")
+    stack.signal("arbiter", signal.SIGKILL)
+    stack.signal("watchdog", signal.SIGTERM)
+    assert_halted(stack)
+
+
 def test_after_a_kill_the_gate_is_stopped_knows_its_obligations_and_continues_its_chain(stack):
     arm = stack.arm
     moving(stack, "switch-on stove", "switch-off stove")

@@ -25,3 +25,10 @@ def test_view_reaches_the_simulator_as_a_boolean(tmp_path, monkeypatch):
         simulated_stack({"view": "maybe"}, "mujoco")
     with pytest.raises(InputError, match="need a simulator"):
         gate_stack({"cell": str(KITCHEN), "view": "true"})
+
+
+def test_the_planner_and_the_monitor_can_be_left_to_another_host():
+    stack = gate_stack({"cell": str(KITCHEN), "without": "planner, monitor"})
+    assert [p.executable for p in stack] == ["arbiter", "watchdog", "verifier", "motion_checker"]
+    with pytest.raises(InputError, match="takes planner and monitor"):
+        gate_stack({"cell": str(KITCHEN), "without": "watchdog"})
