@@ -34,7 +34,7 @@ class Loop(SingleThreadedExecutor):  # type: ignore[misc]
         super().__init__(context=node.context)
         self._node = node
         self._thread = threading.get_ident()
-        self._queued: deque[Work] = deque()
+        self._queued: deque[tuple[Any, ...]] = deque()
         self._awaiting: list[tuple[Work, Any]] = []
         self._sets: tuple[_Waiting, _Waiting] | None = None
         self._seldom_at = 0.0
@@ -52,7 +52,7 @@ class Loop(SingleThreadedExecutor):  # type: ignore[misc]
 
     def create_task(self, callback: Callable[..., Any], *args: Any) -> None:
         """From any thread. Tasks start in order."""
-        self._queued.append(await_or_execute(callback, *args))
+        self._queued.append((callback, *args))
         if threading.get_ident() != self._thread:
             self._guard.trigger()
 
@@ -86,7 +86,7 @@ class Loop(SingleThreadedExecutor):  # type: ignore[misc]
     def _run_tasks(self) -> None:
         """Not those that they queue in turn: messages come in between."""
         for _ in range(len(self._queued)):
-            self._step(self._queued.popleft())
+            self._step(await_or_execute(*self._queued.popleft()))
         awaiting, self._awaiting = self._awaiting, []
         for work, future in awaiting:
             if isinstance(future, Future) and not (future.done() or future.cancelled()):
