@@ -178,5 +178,5 @@ def _hindsight(request: Any, response: Any) -> tuple[str, str]:
         return "refuse", re.sub(r" (at|by) [\d.]+ s\b", "", response.reason)
     excess = response.path_times[-1] / seconds(request.trajectory[0].points[-1].time_from_start)
     if excess > SPEED_NOISE:
-        return "slow", f"it reached {excess:.1f} times the speed that is allowed"
+        return "slow", f"it moved at {excess:.1f} times the speed that is allowed"
     return "allow", ""

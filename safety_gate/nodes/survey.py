@@ -14,7 +14,9 @@ from safety_gate.nodes.client import GateClient
 
 EVERYTHING = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 POLL_PERIOD = 0.1
-ANSWER_SECONDS = 5.0
+ANSWER_SECONDS, TRIES = 1.5, 3
+MATCHING_SECONDS = 0.3
+"""A server that has yet to discover a client blocks on its reply, and then drops it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,9 @@ class Survey:
         self.wanted: dict[str, tuple[Any, QoSProfile]] = {}
         """Each topic's type, and the quality of service with which the gate subscribes to it."""
         self._ended = 0.0
+        self._clients: dict[str, tuple[Any, float]] = {}
+        for node in ("arbiter", "verifier", "planner"):
+            self._client(node)  # Early, so that the arbiter never blocks on a reply to us.
 
     def full(self, name: str) -> str:
         return str(self._node.resolve_topic_name(name))
@@ -76,19 +81,31 @@ class Survey:
 
     def parameters(self, node: str, *names: str) -> dict[str, Any]:
         """Those that this node has and tells."""
-        service, told = self.full(f"{node}/get_parameters"), {}
         if not self.has_parameters(node):
             return {}
-        client = self._node.create_client(GetParameters, service)
-        if self.gate.wait(client.service_is_ready, ANSWER_SECONDS):
+        client, since = self._client(node)
+        self.gate.wait(client.service_is_ready, ANSWER_SECONDS)
+        self.gate.wait(lambda: time.monotonic() > since + MATCHING_SECONDS)
+        for _ in range(TRIES):
             # One name that a node lacks empties its whole answer.
-            asked = {name: client.call_async(GetParameters.Request(names=[name])) for name in names}
-            self.gate.wait(lambda: all(reply.done() for reply in asked.values()), ANSWER_SECONDS)
-            for name, reply in asked.items():
-                for value in reply.result().values if reply.done() else ():
-                    told[name] = parameter_value_to_python(value)
-        self._node.destroy_client(client)
-        return {name: value for name, value in told.items() if value is not None}
+            asked = [client.call_async(GetParameters.Request(names=[name])) for name in names]
+            if self._answered(asked):
+                replies = zip(names, asked, strict=True)
+                told = {
+                    n: parameter_value_to_python(v) for n, r in replies for v in r.result().values
+                }
+                return {name: value for name, value in told.items() if value is not None}
+        return {}
+
+    def _answered(self, asked: list[Any]) -> bool:
+        return self.gate.wait(lambda: all(reply.done() for reply in asked), ANSWER_SECONDS)
+
+    def _client(self, node: str) -> tuple[Any, float]:
+        service = self.full(f"{node}/get_parameters")
+        if service not in self._clients:
+            client = self._node.create_client(GetParameters, service)
+            self._clients[service] = client, time.monotonic()
+        return self._clients[service]
 
 
 def node_of(endpoint: Any) -> str:

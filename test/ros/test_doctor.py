@@ -1,5 +1,6 @@
 """The doctor against real nodes with one fault or several. It has no gate to lean on here."""
 
+import gc
 import json
 import math
 import threading
@@ -11,7 +12,7 @@ import rclpy
 import yaml
 from builtin_interfaces.msg import Time
 from control_msgs.action import FollowJointTrajectory, GripperCommand, ParallelGripperCommand
-from rclpy.action import ActionClient
+from rclpy.action import ActionClient, ActionServer
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
@@ -25,6 +26,7 @@ from trajectory_msgs.msg import JointTrajectory
 from safety_gate.arbiter.keys import enrol
 from safety_gate.cli.main import main
 from safety_gate.motion.robot import load_robot
+from safety_gate.nodes.client import GateClient
 from safety_gate.nodes.goals import serve
 from safety_gate.nodes.runtime import LATCHED, SENSOR, GateNode
 from safety_gate.verifier.shipped import CONFIG
@@ -39,7 +41,7 @@ class Driver(GateNode):
 
     def __init__(self, context):
         super().__init__("driver", context=context)
-        self.commands = []
+        self.commands, self.company = [], []
         self.joints = JointState(name=ROBOT.joints, position=ROBOT.home, velocity=[0.0] * 6)
         self.facts, self.scene = Facts(complete=["at", "checked"]), Scene()
 
@@ -69,19 +71,24 @@ class Driver(GateNode):
 
 @pytest.fixture
 def driver():
+    gc.collect()  # An earlier test's action servers live on in this process until then.
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     node = Driver(context)
     yield node
     assert node.commands == []
-    node.destroy_node()
+    for action in [it for it in node.waitables if isinstance(it, ActionClient | ActionServer)]:
+        action.destroy()
+    for member in (node, *node.company):
+        member.destroy_node()
     context.shutdown()
 
 
 @contextmanager
 def spinning(node):
     executor, done = SingleThreadedExecutor(context=node.context), threading.Event()
-    executor.add_node(node)
+    for member in (node, *node.company):
+        executor.add_node(member)
 
     def spin():
         while not done.is_set():
@@ -114,11 +121,23 @@ def change(path, **fields):
     path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | fields))
 
 
+class Acquainted(GateClient):
+    """It starts once it has heard the driver's last publisher, so that no test races discovery."""
+
+    def __enter__(self):
+        heard = []
+        self.node.create_subscription(String, "hello", heard.append, SENSOR)
+        assert self.wait(lambda: heard, 30)
+        return self
+
+
 @pytest.fixture
-def examine(driver, cell, capsys):
+def examine(driver, cell, capsys, monkeypatch):
     """Gives each check's lines. With `wait`, something is missing for good."""
+    monkeypatch.setattr("safety_gate.cli.doctor.GateClient", Acquainted)
 
     def run(*options, wait=30):
+        driver.repeat("hello", String())
         words = ["doctor", "--json", "--cell", cell / "cell.yaml", "--wait", wait, *options]
         with spinning(driver):
             status = main(list(map(str, words)))
@@ -155,7 +174,7 @@ def test_what_is_missing_or_under_another_name(driver, cell, examine):
     driver.repeat("left/joint_states", driver.joints)
     driver.repeat("facts", String())
     driver.create_publisher(String, "stop", SENSOR)
-    lines = examine("--use-sim-time", wait=1)
+    lines = examine("--use-sim-time", wait=0)
     assert "failure: no description arrives on /robot_description" in lines["robot"]
     assert "failure: nobody serves /arm_controller/follow" in lines["controller"]
     assert "Served now: /scaled/follow_joint_trajectory" in lines["controller"]
@@ -238,10 +257,30 @@ def test_other_clocks_other_names_and_slow_sensors(driver, cell, examine):
 def test_a_profile_that_the_urdf_contradicts_and_a_gate_that_lacks_a_source(driver, cell, examine):
     change(cell / "robot.yaml", joints=["shoulder_joint", *ROBOT.joints[1:]])
     driver.be_a_gate(not_ready=["the verifier has fallen silent"])
-    lines = examine(wait=1)
+    lines = examine(wait=0)
     assert 'there is no joint "shoulder_joint". Did you mean' in lines["robot"]
     assert "failure: nothing arrives on /joint_states -> Activate" in lines["joints"]
     assert "failure: the verifier has fallen silent" in lines["gate"]
+
+
+def test_a_bad_pose_no_scene_a_fast_clock_an_open_key_and_an_untried_model(
+    driver, cell, examine, tmp_path
+):
+    change(cell / "cell.yaml", actions={"move": {"skill": "poses", "time_limit": 9}})
+    change(cell / "poses.yaml", poses={"home": [0, -90, 90, -90, -90, 0]})
+    driver.facts.header.stamp = Time(sec=2**31 - 10_000)
+    driver.every(0.05, lambda: setattr(stamp := driver.facts.header.stamp, "sec", stamp.sec + 1))
+    driver.repeat("facts", driver.facts)
+    driver.company = [rclpy.create_node("planner", context=driver.context)]
+    driver.company[0].declare_parameter("model", "tiny")
+    enrol("ada", tmp_path / "key", tmp_path / "operators.yaml")
+    (tmp_path / "key").chmod(0o644)
+    lines = examine("--key", tmp_path / "key", "--operators", tmp_path / "operators.yaml", wait=0)
+    assert '"home" puts shoulder_lift_joint at -90' in lines["robot"]
+    assert "failure: nothing arrives on /scene" in lines["scene"]
+    assert "in the future -> Synchronise" in lines["clock"]
+    assert "failure:" in lines["keys"] and "chmod 600" in lines["keys"]
+    assert "warning: the planner uses the model tiny" in lines["model"]
 
 
 def test_a_broken_file_is_named_with_its_line_in_plain_words_too(cell, capsys):

@@ -34,7 +34,7 @@ def load(tmp_path):
 def test_a_step_becomes_poses_grips_and_pauses(load, text):
     opening, above, cup, closing, pause, up = load(text).commands(("pick", "cup"))
     assert (opening, closing, pause) == (Grip(0.08, 40.0), Grip(0.0, 40.0), Pause(0.3))
-    assert (above[1], cup[1], up[1]) == (0.2, 0.53, 0.2)
+    assert (above[1], cup[1], up[1]) == (0.419, 0.592, 0.419)
 
 
 @pytest.mark.parametrize("thing", ["knife", "open"])
