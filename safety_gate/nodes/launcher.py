@@ -35,8 +35,8 @@ class Launcher:
         # A second Ctrl-C must not leave half of the nodes behind.
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
-            # The arbiter goes first, so that it can still cancel what is moving.
-            self._end([child for name, child in self.running.items() if name == "arbiter"])
+            # These go first, while a simulated controller can still take their cancels.
+            self._end([c for name, c in self.running.items() if name in ("arbiter", "watchdog")])
             self._end(list(self.running.values()))
         finally:
             signal.signal(signal.SIGINT, before)
