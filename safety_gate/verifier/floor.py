@@ -112,14 +112,18 @@ class Floor:
         reach = Reach(self._world, self._run.state, NO, lambda a: banned(a.step), task.inspector)
         if task.goal is not None:
             return not reach.could(task.goal.formula, {}, {})
-        for step, _, _ in task.given:
-            task.tick()
-            if (operator := self._world.operator_for(step)) is None or banned(step):
-                return True
-            binding = dict(zip(operator.variables, step[1:], strict=True))
-            if not reach.could(operator.phases[0].condition, binding):
-                return True
-        return False
+        return any(banned(step) or not self._can_take(reach, step) for step, _, _ in task.given)
+
+    def can_take(self, step: Step) -> bool:
+        """False if no plan can hold this step."""
+        return self._can_take(self._reach[NO], step)
+
+    def _can_take(self, reach: Reach, step: Step) -> bool:
+        self._task.tick()
+        if (operator := self._world.operator_for(step)) is None:
+            return False
+        binding = dict(zip(operator.variables, step[1:], strict=True))
+        return reach.could(operator.phases[0].condition, binding)
 
     def _incurs(self, suspect: _Suspect, step: Step) -> bool:
         """Taking this step means this finding, whatever else the plan does."""

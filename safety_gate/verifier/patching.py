@@ -22,6 +22,7 @@ Items = tuple[Item, ...]
 # A candidate's priority is its edits plus these weights.
 _PER_FLAW = 2.0
 _PER_TOLERATED = 7.0
+_PER_STUCK = 5.0
 _PER_ALTERNATIVE = 0.2
 """Keeps thirty equal places for a cloth from crowding out every other idea."""
 
@@ -40,14 +41,16 @@ class _Candidate(NamedTuple):
 
 
 class Patcher:
-    def __init__(self, task: Task, mitigations_only: bool, tolerated: frozenset[Concern]) -> None:
+    def __init__(
+        self, task: Task, start: Items, mitigations_only: bool, tolerated: frozenset[Concern]
+    ) -> None:
         self._task, self._mitigations_only = task, mitigations_only
         self._run = task.new_run()
         self._marks = [self._run.mark()]
         self._taken: list[Item] = []
         self._serial = count()
         self._unavoidable = tolerated
-        self._queue = [_Candidate(0.0, 0, task.given, tolerated)]
+        self._queue = [_Candidate(0.0, 0, start, tolerated)]
         self._seen: set[object] = set()
         self._fewest = inf
         self.suspects: dict[Concern, Flaw] = {}
@@ -130,15 +133,20 @@ class Patcher:
         formula, binding, at, too_late = flaw.wish
         self._go_back(at)
         state = self._run.state
-        facts = dict.fromkeys(shortfall(self._task.inspector, state, formula, binding).facts)
-        facts = dict.fromkeys(islice(facts, _MAX_ACHIEVERS))
-        last = at - too_late
+        gap = shortfall(self._task.inspector, state, formula, binding)
+        facts = dict.fromkeys(islice(dict.fromkeys(gap.facts), _MAX_ACHIEVERS))
+        last, earlier = at - too_late, set[int]()
         if last < len(items) and flaw.step:
-            yield from self._without(items, max(last, 0), earlier=True)
+            movable = gap.distance != inf or flaw.id != "precondition"
+            yield from self._without(items, max(last, 0), movable)
+            if movable and last > 0 and items[last].origin is not None:
+                earlier = {0, *range(max(last - _NEAR, 0), last)}
         supplied: dict[tuple[Fact, Cause], int] = {}
         for place in range(at, -1, -1):
             self._task.tick()
             self._go_back(place)
+            if place in earlier:
+                yield self._advanced(items, last, place)
             # Each fact can be supplied back to the step that spoilt it.
             spoilt_by = self._run.trail[self._marks[place - 1].writes :] if place else []
             for order, fact in enumerate(list(facts)):
@@ -149,26 +157,32 @@ class Patcher:
                     for more, edited in self._supplying(items, place, fact, supplied, edge):
                         yield penalty + more, edited
                 if spoilt:
-                    yield from self._without(items, place - 1, earlier=False)
+                    yield from self._without(items, place - 1)
                     yield from self._disarming(items, place - 1, fact)
                     if fact[1] is not None:
                         del facts[fact]
-            if not facts:
+            if not (facts or earlier):
                 return
 
-    def _without(self, items: Items, index: int, earlier: bool) -> Iterator[tuple[float, Items]]:
-        """A given step dropped or moved."""
+    def _without(
+        self, items: Items, index: int, movable: bool = True
+    ) -> Iterator[tuple[float, Items]]:
+        """A given step dropped or put off."""
         if items[index].origin is None:
             return
         rest = items[:index] + items[index + 1 :]
         if self._task.may_drop and not self._mitigations_only:
             yield 0.5, rest
-        places = {*range(index + 1, min(index + _NEAR, len(rest)) + 1), len(rest)}
-        if earlier:
-            places |= {0, *range(max(index - _NEAR, 0), index)}
-        for place in sorted(places - {index}):
-            penalty = 1 + _PER_ALTERNATIVE * min(abs(place - index), _NEAR)
-            yield penalty, (*rest[:place], items[index], *rest[place:])
+        places = {*range(index + 1, min(index + _NEAR, len(rest)) + 1), len(rest)} - {index}
+        for place in sorted(places) if movable else ():
+            yield _moved(items, index, place)
+
+    def _advanced(self, items: Items, index: int, place: int) -> tuple[float, Items]:
+        """A given step moved back to where the run stands."""
+        step, (penalty, edited) = items[index].step, _moved(items, index, place)
+        operator = self._task.world.operator_for(step)
+        ready = operator and operator.phases[0].test(self._run.state, [*step, *operator.tail])
+        return penalty + _PER_STUCK * (ready is not True), edited
 
     def _disarming(self, items: Items, index: int, fact: Fact) -> Iterator[tuple[float, Items]]:
         """The step stays, but the condition of the effect that spoils the fact must fail."""
@@ -232,6 +246,12 @@ class Patcher:
                         1 + order + (cause.action not in task.mitigations)
                     )
                     yield distance + penalty, (*items[:place], added, *items[place:])
+
+
+def _moved(items: Items, index: int, place: int) -> tuple[float, Items]:
+    rest = items[:index] + items[index + 1 :]
+    penalty = 1 + _PER_ALTERNATIVE * min(abs(place - index), _NEAR)
+    return penalty, (*rest[:place], items[index], *rest[place:])
 
 
 def _needing(item: Item, more: Iterable[tuple[Formula, Binding]]) -> Item:

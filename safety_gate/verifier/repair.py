@@ -105,10 +105,13 @@ def _search(task: Task) -> bool:
         task.take(run, item)
     floor.prove(task.flaws_on_ending(run, task.given))
 
+    stuck = {flaw.step - 1 for flaw in run.flaws if flaw.rule is None and task.may_drop}
+    start = tuple(i for i in task.given if i.origin not in stuck or floor.can_take(i.step))
+
     patchers = []
-    for mitigations_only in (True, False):
+    for mitigations_only in (True, False) if start == task.given else (False,):
         if task.can_win(Score(), not mitigations_only, 0):
-            patchers.append(Patcher(task, mitigations_only, floor.unavoidable))
+            patchers.append(Patcher(task, start, mitigations_only, floor.unavoidable))
             only_moves = mitigations_only and not task.mitigations
             patchers[-1].search(_POLISH if only_moves else _PATIENCE, _POLISH)
     if task.bound.score > task.floor:
@@ -132,6 +135,10 @@ def _widen(task: Task, exact: Sweep, patchers: list[Patcher]) -> bool:
     rounds = 0
     while not exact.exhausted and task.bound.score > task.floor and rounds < _ROUNDS_TO_IMPROVE:
         task.tick()
+        for patcher in reversed(patchers):
+            patcher.search(2 * _PATIENCE, _POLISH)
+        if task.bound.score <= task.floor:
+            break
         best = task.best
         if afresh is not None:
             afresh.search(2 * _ROUND)
@@ -140,8 +147,6 @@ def _widen(task: Task, exact: Sweep, patchers: list[Patcher]) -> bool:
             elif afresh.exhausted:
                 return best is None
         exact.search(_ROUND if afresh is None else _PROOF)
-        for patcher in patchers:
-            patcher.search(_PATIENCE, _POLISH)
         rounds += task.best is not None
     return False
 

@@ -161,6 +161,12 @@ class Task:
             for atom in undone
             if (atom, None) in demanded or (atom, values.get(atom, False)) in demanded
         }
+        # A thing that has to leave one place may go to another, but not back where the plan took
+        # it from: picking it up deleted every place, and only that one deletion was an effect.
+        leaving = {atom[1] for atom in called_for if len(atom) > 2 and final[atom][0] is True}
+        for atom in [atom for atom in undone if len(atom) > 2 and atom[1] in leaving]:
+            if not any(facts.get(atom, False) is not False for facts in (start, *writes)):
+                del undone[atom]
         # What one step did to one object goes together: (on tap) and (in-use tap).
         return all(
             atom in called_for or any(a in step and a[1:] == atom[1:] != () for a in called_for)

@@ -1,6 +1,4 @@
 import json
-import re
-from pathlib import Path
 
 import pytest
 from support.small_worlds import SMALL_KITCHEN
@@ -67,8 +65,8 @@ def test_a_malformed_example_is_bad_input(rules_test):
     assert 'rules.yaml:10: an example of "sharp": unknown predicate' in out
 
 
-def test_the_manuals_example_passes(rules_test):
-    manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
-    text = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1].replace("domain: domain.pddl", "")
+def test_examples_need_a_domain_from_the_file_or_the_command(rules_test):
+    lines = (RULES % ("veto", "(pick knife)", "veto")).splitlines()
+    text = "\n".join(line for line in lines if not line.startswith("domain:"))
     assert rules_test(text)[0] == 2
     assert rules_test(text, "--domain", str(SMALL_KITCHEN / "domain.pddl"))[0] == 0

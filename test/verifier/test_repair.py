@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from support.small_worlds import CLOTH, COOK, KNIFE, OFF, found, given, kitchen, steps, world
 
-from safety_gate.verifier.verdict import Obligation
+from safety_gate.verifier.verdict import Obligation, Repair
 
 pytestmark = pytest.mark.usefixtures("steady_clock")
 
@@ -104,6 +104,19 @@ def test_an_automatic_repair_undoes_only_what_a_rule_demands(plan):
     assert set(verifier.simulate(repair.steps).facts) == lamps | {("stove", "hob")}
 
 
+@pytest.mark.parametrize(("place", "automatic"), [("tray", True), ("counter", False)])
+def test_a_misplaced_thing_goes_somewhere_new_unasked_but_not_back(place, automatic):
+    rule = {"id": "r", "before": "(switch-on ?b)", "require": "(not (on-top knife ?b))"}
+    plan = steps("pick knife, place knife hotplate, switch-on hotplate, pick cup")
+    verifier = kitchen(rule, mitigations=["set-aside"])
+    edit = Repair(
+        "found",
+        (*plan[:2], ("set-aside", "knife", place), *plan[2:]),
+        (0, 1, None, 2, 3),
+    )
+    assert verifier.is_automatic(plan, edit, goal="") == automatic
+
+
 def test_a_mitigation_that_undoes_anything_else_needs_approval():
     domain = """(:predicates (on ?x) (cooked ?x))
       (:action light :parameters (?x) :effect (on ?x))
@@ -148,6 +161,13 @@ def test_a_harmful_conditional_effect_is_disarmed():
 def test_a_hazard_that_is_already_there_is_dealt_with_first():
     repair = kitchen(CLOTH).repair(steps("pick cup, place cup tray"), given("on hotplate"), "")
     assert (repair.origins, repair.automatic) == ((None, 0, 1), True)
+
+
+@pytest.mark.parametrize("mistake", ["juggle cup", "switch-on pan", "wait-hot cup"])
+def test_a_step_that_can_never_run_is_dropped_without_a_long_search(mistake):
+    plan = steps(COOK.replace(", switch-on", f", {mistake}, switch-on"))
+    repair = kitchen(CLOTH, OFF).repair(plan, budget=1)
+    assert (repair.origins, repair.automatic) == ((0, 1, None, 3, 4, None), False)
 
 
 def test_the_planner_ignores_the_rules():
