@@ -36,7 +36,7 @@ def test_it_does_each_of_its_tasks_and_the_monitor_lets_it(policy, detector, mov
 @pytest.mark.parametrize(
     "setup",
     [
-        Setup(0, CLOTH, "blocked", (0.48, 0.05), None),
+        Setup(0, CLOTH, "blocked", (0.59, 0.08), None),
         Setup(0, CUP, "slippery", (0.55, -0.1), None, friction=0.004),
     ],
     ids=lambda setup: setup.trouble,
