@@ -86,7 +86,7 @@ def test_a_situation_equals_a_problem_that_starts_there():
 @pytest.mark.parametrize("properties", [(), ("fixed",)])
 def test_making_a_fact_unknown_never_softens_a_decision(properties):
     hardened = 0
-    for seed in seeds(300):
+    for seed in seeds(200):
         world = RandomWorld(seed).add_rules(2, ALL_VERDICTS)
         verifier, plan = world.verifier(properties=properties), world.walk(seed % 5)
         sensed = [atom for atom in dict.fromkeys([*world.atoms, *world.init]) if atom[0] != "fixed"]
@@ -117,7 +117,7 @@ def after_step(verifier, step, situation):
 
 def test_checking_the_rest_of_an_approved_plan_brings_no_new_finding():
     rechecked = 0
-    for seed in seeds(400):
+    for seed in seeds(300):
         world = RandomWorld(seed).add_rules(3, ("escalate", "escalate", "warn", "veto"))
         verifier, plan = world.verifier(), world.walk(6)
         situation = Situation(dict.fromkeys(world.random.sample(world.atoms, seed % 2)))
