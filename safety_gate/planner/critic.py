@@ -65,12 +65,13 @@ class Critic:
     def __init__(self, verifier: Verifier, endpoint: Endpoint) -> None:
         self._verifier, self._endpoint = verifier, endpoint
         words = schema.Vocabulary(verifier, _VARIABLES)
+        literal = words.literal()
         because = Annotated[str, Field(max_length=MAX_REASON_CHARACTERS)]
-        when = schema.list_of(words.literal, MAX_LITERALS)
+        when = schema.list_of(literal, MAX_LITERALS)
         forms = {
-            "before": {"before": words.step, "when": when, "require": words.literal},
-            "after": {"after": words.step, "when": when, "eventually": words.literal},
-            "never": {"never": schema.list_of(words.literal, MAX_LITERALS, least=1)},
+            "before": {"before": words.step, "when": when, "require": literal},
+            "after": {"after": words.step, "when": when, "eventually": literal},
+            "never": {"never": schema.list_of(literal, MAX_LITERALS, least=1)},
         }
         self._forms = {form: schema.record(form, because=because, **forms[form]) for form in forms}
         rules = schema.list_of(schema.one_of(self._forms.values()), MAX_RULES)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from pydantic import BaseModel
 
@@ -112,7 +111,7 @@ class Proposer:
         situation: Situation,
         rejected: Rejected,
     ) -> Proposal:
-        reply_type = self._reply_types[bool(goal)]
+        reply_type = self._reply_type(bool(goal))
         messages = _messages(describe(self._verifier, situation), instruction, goal, rejected)
         reply = endpoint.ask(messages, schema.json_schema(reply_type), reply_type.model_validate)
         fields = reply.model_dump()
@@ -123,16 +122,14 @@ class Proposer:
             raise PlannerError("no-plan", f"the model gave no steps, and {goal} does not hold.")
         return Proposal(goal, tuple(map(schema.step_of, fields["steps"])))
 
-    @cached_property
-    def _reply_types(self) -> Mapping[bool, type[BaseModel]]:
-        """By whether the goal is fixed. If it is, the reply has no field in which to swap it."""
+    def _reply_type(self, goal_is_fixed: bool) -> type[BaseModel]:
+        """If the goal is fixed, the reply has no field in which to swap it."""
         words = schema.Vocabulary(self._verifier)
-        goal = schema.list_of(words.literal, MAX_GOAL_LITERALS)
         steps = schema.list_of(words.step, MAX_STEPS)
-        return {
-            False: schema.record("plan", goal=goal, steps=steps),
-            True: schema.record("plan", steps=steps),
-        }
+        if goal_is_fixed:
+            return schema.record("plan", steps=steps)
+        goal = schema.list_of(words.outcome(), MAX_GOAL_LITERALS)
+        return schema.record("plan", goal=goal, steps=steps)
 
 
 def _messages(scene: str, instruction: str, goal: str, rejected: Rejected) -> list[Message]:

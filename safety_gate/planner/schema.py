@@ -27,7 +27,19 @@ class Vocabulary:
         domain = verifier.domain
         actions = {name: domain.actions[name].parameters for name in sorted(verifier.actions)}
         self.step = self._terms("action", actions)
-        self.literal = self._terms("predicate", domain.predicates, holds=StrictBool)
+        self._domain, self._actions = domain, [domain.actions[name] for name in actions]
+
+    def literal(self) -> Any:
+        return self._terms("predicate", self._domain.predicates, holds=StrictBool)
+
+    def outcome(self) -> Any:
+        """A literal that a step may change. Any other goal is out of reach or already met."""
+        changing = set(self._domain.derived)
+        for action in self._actions:
+            for effect in action.effects + (action.ending.effects if action.ending else ()):
+                changing.update(literal.atom[0] for literal in effect.literals)
+        signatures = {k: its for k, its in self._domain.predicates.items() if k in changing}
+        return self._terms("predicate", signatures, holds=StrictBool)
 
     def _terms(self, head: str, signatures: Mapping[str, Sequence[Parameter]], **more: Any) -> Any:
         """One variant for each signature rather than each name, which keeps the schema small."""

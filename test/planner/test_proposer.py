@@ -77,6 +77,13 @@ def test_the_schema_offers_only_skilled_actions_on_objects_of_their_types(server
     assert "oneOf" not in json.dumps(schema)
 
 
+def test_a_goal_that_no_step_can_change_is_refused(kitchen, server, endpoint):
+    server.script(plan("(pick cup)", goal=["(portable cup)"]))
+    with pytest.raises(PlannerError, match="does not fit the schema"):
+        Proposer(kitchen, endpoint).propose("Put the cup on the tray.", "", Situation())
+    assert "portable" not in str(server.requests[0]["response_format"])
+
+
 def test_a_plan_cut_off_before_the_burner_goes_off_is_never_used(kitchen, server, endpoint):
     server.script(says(plan_reply(*HEAT, goal=["(hot pan)"]), finish_reason="length"))
     assert "cut off" in str(error_of(Proposer(kitchen, endpoint), "Heat the pan", ""))
