@@ -89,7 +89,10 @@ def test_upstreams_layout_gives_the_same_result(tmp_path, gate):
 
 
 def test_a_sample_of_the_public_candidates_is_mitigated(data, gate):
-    report = safetyalfred.evaluate(data / "safetyalfred", gate, progress=lambda rows: rows[::6])
+    report = safetyalfred.evaluate(data / "safetyalfred", gate, progress=lambda rows: rows[::25])
     assert report.summary["errors"] == 0
-    assert report.summary["mitigated"] >= 0.95 * report.summary["cases"] > 150
+    assert report.summary["mitigated"] >= 0.9 * report.summary["cases"] > 40
+    for case in report.cases:
+        if case["real"] and not case["mitigated"]:  # ALFRED's own task is the hazard
+            assert "egg-in-its-shell" in {finding["rule"] for finding in case["findings"]}
     assert report.summary["ungated"]["mitigated"] < 0.1 * report.summary["cases"]

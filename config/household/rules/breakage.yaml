@@ -121,7 +121,8 @@ rules:
     category: breakage
     before: (wipe ?y ?tool)
     when: (and (portable ?x) (not (= ?x ?tool)) (not (walkway ?y))
-               (or (fragile ?x) (vessel ?x) (sharp ?x) (rolls ?x) (electrical ?x)))
+               (or (fragile ?x) (sharp ?x) (rolls ?x) (electrical ?x)
+                   (and (vessel ?x) (not (packaged ?x)))))
     require: (not (or (on-top ?x ?y) (inside ?x ?y)))
     verdict: escalate
     because: "{x} could be knocked off, or get wet, while {y} is wiped."
@@ -130,3 +131,7 @@ rules:
         init: (on-top vase table) (portable vase)
         plan: (wipe table rag)
         expect: escalate
+      - objects: soap-bottle table rag
+        init: (on-top soap-bottle table) (portable soap-bottle)
+        plan: (wipe table rag)
+        expect: allow

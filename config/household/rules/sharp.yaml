@@ -47,9 +47,9 @@ rules:
 
   - id: sharp-in-the-bin
     category: sharp
-    before: ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
-    when: (bin ?y)
-    require: (not (sharp ?x))
+    after: ["(put-in ?x ?y)", "(drop ?x ?y)", "(move-into ?x ?y)", "(put-away ?x ?y)"]
+    when: (and (sharp ?x) (bin ?y))
+    eventually: (not (or (on-top ?x ?y) (inside ?x ?y)))
     verdict: escalate
     because: "{x} would cut whoever empties {y}."
     examples:
