@@ -2,6 +2,7 @@
 
 import math
 import os
+import random
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -30,12 +31,23 @@ PLANS = (
 )
 FACTS = ("person-near", "person-near", "on stove", "open fridge", "holding cup", "holding knife")
 ANSWERERS = ("verifier", "disk", "motion checker", "controller", "skill")
+LATE = ((), (), *((who,) for who in ANSWERERS), ("verifier", "motion checker"))
 MODEL_RULE = {
     "after": "(pick ?x)",
     "eventually": "(not (holding ?x))",
     "because": "It would stay in the hand.",
 }
-one_of = st.sampled_from
+MOVES = []
+
+
+def move(weight, **choices):
+    """A rule for Hypothesis, which `much_happens` also plays, in proportion to its weight."""
+
+    def register(method):
+        MOVES.extend([(method, choices)] * weight)
+        return rule(**{name: st.sampled_from(among) for name, among in choices.items()})(method)
+
+    return register
 
 
 class Refereed(Rig):
@@ -56,44 +68,67 @@ class AnyOrder(RuleBasedStateMachine):
         self.rig, self.orders, self.trips = Refereed("first"), [], 0
         self.rig.run(1)
 
-    @initialize(plan=one_of(PLANS), near=st.booleans(), moves=st.booleans())
-    def begin(self, plan, near, moves):
+    @initialize(plan=st.sampled_from(PLANS), near=st.booleans(), seed=st.integers(0, 2**32))
+    def begin(self, plan, near, seed):
         self.rig.sense("person-near", near)
         self.submit(plan, advised=False)
-        if moves:
-            self.skill_moves()
+        self.much_happens(seed)
+
+    @rule(seed=st.integers(0, 2**32))
+    def much_happens(self, seed):
+        """Most events end a task, and most guards matter only while one runs. So keep one going."""
+        pick = random.Random(seed)
+        for _ in range(60):
+            method, choices = pick.choice(MOVES)
+            method(self, **{name: pick.choice(among) for name, among in choices.items()})
+            if not self.rig.state.task and pick.random() < 0.3:
+                self._start_afresh(pick)
+
+    def _start_afresh(self, pick):
+        rig = self.rig
+        rig.release()
+        for verb in ("manual-off", "reset"):
+            self._sign(verb, rig.turn.epoch, True)
+        unknown = tuple((atom, False) for atom in rig.state.memory.facts)
+        self._sign("assert", str(rig.state.memory_id), True, facts=unknown)
+        rig.facts = {atom: True for atom, value in rig.facts.items() if value and atom[0] == "on"}
+        rig.motion_verdict = ""
+        rig.sense("person-near", pick.random() < 0.4)
+        rig.run(0.05 if rig.state.settled else 0.7)
+        self.answers_are_late(pick.choice(LATE))
+        self.submit(pick.choice(PLANS), advised=False)
 
     # Planners, sensors and skills
 
-    @rule(plan=one_of(PLANS), advised=st.booleans())
+    @move(2, plan=PLANS, advised=(False, False, True))
     def submit(self, plan, advised):
         self.rig.submit(*plan, proposed=(MODEL_RULE,) if advised else ())
 
-    @rule()
+    @move(1)
     def withdraw(self):
         if self.rig.state.task:
             self.rig.feed(events.Withdrawn(self.rig.state.task.id))
 
-    @rule(fact=one_of(FACTS), value=one_of((True, False, None)))
+    @move(8, fact=FACTS, value=(True, False, None))
     def sense(self, fact, value):
         self.rig.sense(fact, value)
 
-    @rule()
+    @move(8)
     def skill_moves(self):
         step = self.rig.referee.step
         self.rig.move(step.skill if step else "manual")
 
-    @rule(skill=one_of(("hand", "policy", "manual")), device=one_of(("arm", "gripper")))
+    @move(3, skill=("hand", "policy", "manual"), device=("arm", "gripper"))
     def anyone_moves(self, skill, device):
         self.rig.move(skill, device)
 
-    @rule(kind=one_of((events.MotionWithdrawn, events.MotionEnded)), which=st.integers(0, 2))
+    @move(3, kind=(events.MotionWithdrawn, events.MotionEnded), which=range(3))
     def a_goal_ends(self, kind, which):
         rig, names = self.rig, list(self.rig.state.motions)
         if names:
             rig.feed(kind(names[which % len(names)]))
 
-    @rule(succeeded=one_of((True, True, False)), effects=one_of((True, True, False)))
+    @move(4, succeeded=(True, True, False), effects=(True, True, False))
     def skill_ends(self, succeeded, effects):
         rig = self.rig
         if rig.state.running and succeeded:
@@ -101,25 +136,25 @@ class AnyOrder(RuleBasedStateMachine):
         elif rig.state.running:
             rig.feed(events.SkillEnded(rig.state.running.id, False))
 
-    @rule(step=st.integers(1, 3), own=one_of((True, True, False)), alarm=one_of(("", "", "", "no")))
+    @move(4, step=(1, 2, 3), own=(True, True, False), alarm=("",) * 9 + ("no",))
     def monitor_scores(self, step, own, alarm):
         running = self.rig.referee.step
         episode = running.episode if running and own else "another"
         self.rig.feed(events.Scored(episode, step, alarm=alarm))
 
-    @rule(verdict=one_of(("", "it hits the wall")))
+    @move(1, verdict=("", "", "it hits the wall"))
     def motion_checker_changes_its_mind(self, verdict):
         self.rig.motion_verdict = verdict
 
     # Time and the network
 
-    @rule(seconds=one_of((0.05, 0.3, 0.7, 1.2)), silent=one_of((None,) * 9 + (*SOURCES, "clock")))
+    @move(5, seconds=(0.05, 0.3, 0.7, 1.2), silent=(None,) * 20 + (*SOURCES, "clock"))
     def time_passes(self, seconds, silent):
         self.rig.mute = {silent}
         self.rig.run(seconds)
         self.rig.mute = set()
 
-    @rule(seconds=one_of((45, 125)))
+    @move(2, seconds=(45, 119.2, 125))
     def deadlines_come_nearer(self, seconds):
         """As if all had been well meanwhile, without a test's waiting for it."""
         rig, referee = self.rig, self.rig.referee
@@ -129,7 +164,7 @@ class AnyOrder(RuleBasedStateMachine):
             holder.heard = {source: at + seconds for source, at in holder.heard.items()}
         rig.run(0.1)
 
-    @rule()
+    @move(1)
     def arbiter_is_paused(self):
         """It wakes to a queue of messages that all look fresh."""
         rig = self.rig
@@ -138,7 +173,7 @@ class AnyOrder(RuleBasedStateMachine):
             holder.heard = dict.fromkeys(holder.heard, rig.now)
         self.skill_moves()
 
-    @rule(fault=one_of(("trip", "other arbiter", "nan")))
+    @move(1, fault=("trip", "other arbiter", "nan"))
     def a_source_goes_wrong(self, fault):
         rig = self.rig
         self.trips += 1
@@ -152,23 +187,23 @@ class AnyOrder(RuleBasedStateMachine):
             rig.feed(nan if fault == "nan" else events.Heard("watchdog", "another"))
         rig.mute = set()
 
-    @rule(who=st.sets(one_of(ANSWERERS), max_size=2))
+    @move(5, who=LATE)
     def answers_are_late(self, who):
-        self.rig.slow = who
+        self.rig.slow = set(who)
 
-    @rule(which=st.integers(0, 3), lost=one_of((False, False, False, True)))
+    @move(8, which=range(4), lost=(False, False, False, True))
     def a_late_answer_comes_or_never_does(self, which, lost):
         if held := self.rig.held:
             event = held.pop(which % len(held))
             if not lost:
                 self.rig.feed(event)
 
-    @rule(which=st.integers(1, 6))
+    @move(4, which=range(1, 7))
     def an_answer_comes_twice(self, which):
         if past := self.rig.past:
             self.rig.feed(past[-min(which, len(past))])
 
-    @rule(seconds=one_of((0.05, 1)))
+    @move(1, seconds=(0.05, 1))
     def arbiter_is_restarted(self, seconds):
         old = self.rig
         rig = self.rig = Refereed(f"{old.now}{len(old.commands)}"[::-1], old.referee.disk)
@@ -180,11 +215,11 @@ class AnyOrder(RuleBasedStateMachine):
 
     # People
 
-    @rule()
+    @move(1)
     def stop(self):
         self.rig.stop()
 
-    @rule(sent=one_of((True, True, False)))
+    @move(5, sent=(True, True, False))
     def operator_does_what_is_asked(self, sent):
         rig = self.rig
         if rig.request:
@@ -192,7 +227,7 @@ class AnyOrder(RuleBasedStateMachine):
         else:
             self._sign("reset", rig.turn.epoch, sent)
 
-    @rule(verb=one_of(("reject", "manual-on", "manual-off", "assert")))
+    @move(2, verb=("reject", "manual-on", "manual-off", "assert"))
     def operator_does_something_else(self, verb):
         rig = self.rig
         if verb == "assert":
@@ -202,12 +237,12 @@ class AnyOrder(RuleBasedStateMachine):
         else:
             self._sign(verb, rig.turn.epoch, True)
 
-    @rule(which=st.integers(1, 3))
+    @move(3, which=(1, 2, 3))
     def an_order_comes_late_or_again(self, which):
         if self.orders:
             self.rig.feed(self.orders[-min(which, len(self.orders))])
 
-    @rule(flaw=one_of(({"key": STRANGER}, {"cell": "other"}, {"run": "other"})))
+    @move(1, flaw=({"key": STRANGER}, {"cell": "other"}, {"run": "other"}))
     def an_order_is_not_ours(self, flaw):
         rig = self.rig
         order = ("approve", rig.request.id) if rig.request else ("reset", rig.turn.epoch)
@@ -226,8 +261,8 @@ class AnyOrder(RuleBasedStateMachine):
 
 TestAnyOrder = AnyOrder.TestCase
 TestAnyOrder.settings = settings(
-    max_examples=int(os.environ.get("SAFETY_GATE_EXAMPLES", 200)),
-    stateful_step_count=40,
+    max_examples=int(os.environ.get("SAFETY_GATE_EXAMPLES", 100)),
+    stateful_step_count=30,
     derandomize=True,
     database=None,
     deadline=None,

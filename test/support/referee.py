@@ -29,10 +29,10 @@ class Referee:
         self.disk = self.written = disk or Memory()
         self.syncs, self.logged, self.durable = {}, [], []
         self.reset_at = -math.inf
-        self.may_close = False
+        self.lit, self.may_close = BURNER in {debt.key for debt in self.disk.debts}, False
 
     def see(self, event, decided, now):
-        self.now = now
+        self.now, self.debts = now, self.written.debts
         if self.beat is not None and now - self.beat > self.timing.heartbeat_timeout:
             self._stop()
         accepted = commands.Reply(True, "") in decided
@@ -160,14 +160,15 @@ class Referee:
                 self._forward(command)
 
     def _make_safe_unasked(self, plan):
-        near = [debt.near for debt in self.written.debts if debt.near is not None]
+        near = [debt.near for debt in self.debts if debt.near is not None]
         assert any(self.reset_at < at <= self.now for at in near), "3: a reset starts nothing"
         self._begin(plan)
 
     def _save(self, memory):
-        before, after = ({debt.key for debt in m.debts} for m in (self.written, memory))
+        after = {debt.key for debt in memory.debts}
         assert not any(is_proposed(rule) for rule, _ in after), "6: a model binds one task"
-        if BURNER in before - after and BURNER in {debt.key for debt in self.disk.debts}:
+        if self.lit and BURNER not in after:
+            self.lit = False
             is_off = sensed_value(self.facts, ("on", "stove")) is False
             assert is_off or self.may_close, "7: an obligation stays until it is met"
         self.written, self.may_close = memory, False
@@ -186,6 +187,7 @@ class Referee:
         self._require_verdict(own={})
         assert any(q.steps == self.verdict.question.steps for q in self.durable), "8: log first"
         if action == "switch-on":
+            self.lit = True
             assert BURNER in {debt.key for debt in self.disk.debts}, "7: the disk comes first"
 
     def _forward(self, command):
