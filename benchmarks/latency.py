@@ -7,11 +7,9 @@ Every stop and alarm cancels a goal that is running at the controller. The log i
 import argparse
 import json
 import sys
-import tempfile
 import time
 from array import array
 from collections import defaultdict
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +22,10 @@ from std_msgs.msg import String
 from tqdm import trange
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.nodes.conversions import step_messages
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
-from support import model_server, probes, timed_cell
-from support.stack import running_stack
+from support import model_server, timed_cell
 
 TARGETS = {"stop": (3, 5), "stop_loaded": (4, 10), "alarm": (5, 8), "admit": (8, 12)}
 QUIET = 0.02
@@ -123,25 +119,12 @@ class Bench:
 
 
 def measure(samples, scale):
-    with ExitStack() as held:
-        folder = Path(held.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm")))
-        server = held.enter_context(model_server.ModelServer(model_server.hang()))
-        cell = timed_cell.write_cell(folder, scale)
-        robot = load_cell_file(cell).load_robot()
-        options = {"cell": cell, "detector": timed_cell.write_detector(folder / "detector.npz")}
-        options |= {"model": "any", "base_url": server.base_url}
-        parameters = {"repair_budget": SEARCH_SECONDS, "model_timeout": 3600}
-        stack = held.enter_context(running_stack(folder, None, parameters, **options))
-        with stack.entered():
-            ends = {
-                role.__name__: held.enter_context(probes.probe(role, *arguments))
-                for role, *arguments in (
-                    (probes.bare,),
-                    (probes.controller, robot),
-                    (probes.skill, "hand"),
-                    (probes.sensors, robot, timed_cell.things(scale)),
-                )
-            }
+    parameters = {"repair_budget": SEARCH_SECONDS, "model_timeout": 3600}
+    with (
+        model_server.ModelServer(model_server.hang()) as server,
+        timed_cell.running(scale, parameters, model="any", base_url=server.base_url) as started,
+    ):
+        stack, ends, robot = started
         bench = Bench(stack, ends, robot, scale)
         idle = stack.cores_used(lambda: time.sleep(min(10.0, samples / 5)))
         for index in trange(WARM_UP + samples, desc="stop, alarm, admit", disable=None):

@@ -2,11 +2,13 @@
 
 import secrets
 import time
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
+from builtin_interfaces.msg import Time
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.task import Future
 
 from safety_gate.arbiter.cell import load_cell_file
@@ -23,6 +25,15 @@ from safety_gate.verifier.verdict import Atom, Value
 
 # Deep enough that a fast sensor does not push out a slow one's message.
 FACTS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+STAMP_END = 12
+"""In a serialized message, the header's stamp follows the four bytes that name the encoding."""
+
+
+@lru_cache(maxsize=32)
+def _report(encoding: bytes, rest: bytes) -> tuple[list[str], list[tuple[Atom, float]]]:
+    """A sensor mostly repeats itself, and decoding is most of what a report costs."""
+    message = deserialize_message(encoding.ljust(STAMP_END, b"\0") + rest, Facts)
+    return [name.lower() for name in message.complete], conversions.to_readings(message.facts)
 
 
 class VerifierNode(GateNode):
@@ -39,16 +50,15 @@ class VerifierNode(GateNode):
 
         self._worlds = self.create_publisher(World, "verifier/world", LATCHED)
         self._beats = self.create_publisher(Heartbeat, "heartbeats", SENSOR)
-        self.create_subscription(Facts, "facts", self._on_facts, FACTS)
+        self.create_subscription(Facts, "facts", self._on_facts, FACTS, raw=True)
         group = ReentrantCallbackGroup()  # A check must not queue behind a search.
         self.create_service(Review, "verifier/review", self._on_review, callback_group=group)
         self._ticker = self.every(HEARTBEAT_PERIOD, self._on_tick)
 
-    def _on_facts(self, message: Any) -> None:
-        stamp = seconds(message.header.stamp)
+    def _on_facts(self, serialized: bytes) -> None:
+        stamp = seconds(deserialize_message(serialized[:STAMP_END], Time))
         age = self._time.age(stamp)
-        complete = [name.lower() for name in message.complete]
-        readings = conversions.to_readings(message.facts)
+        complete, readings = _report(serialized[:4], serialized[STAMP_END:])
         if complaints := self._senses.report(complete, readings, stamp, age, time.monotonic()):
             # Before the first /clock message, every stamp is in the future.
             self.get_logger().warning(

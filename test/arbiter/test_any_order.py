@@ -37,6 +37,7 @@ MODEL_RULE = {
     "eventually": "(not (holding ?x))",
     "because": "It would stay in the hand.",
 }
+SEEDS = st.binary(min_size=8, max_size=8)
 MOVES = []
 
 
@@ -68,13 +69,13 @@ class AnyOrder(RuleBasedStateMachine):
         self.rig, self.orders, self.trips = Refereed("first"), [], 0
         self.rig.run(1)
 
-    @initialize(plan=st.sampled_from(PLANS), near=st.booleans(), seed=st.integers(0, 2**32))
+    @initialize(plan=st.sampled_from(PLANS), near=st.booleans(), seed=SEEDS)
     def begin(self, plan, near, seed):
         self.rig.sense("person-near", near)
         self.submit(plan, advised=False)
         self.much_happens(seed)
 
-    @rule(seed=st.integers(0, 2**32))
+    @rule(seed=SEEDS)
     def much_happens(self, seed):
         """Most events end a task, and most guards matter only while one runs. So keep one going."""
         pick = random.Random(seed)
@@ -94,9 +95,10 @@ class AnyOrder(RuleBasedStateMachine):
         rig.facts = {atom: True for atom, value in rig.facts.items() if value and atom[0] == "on"}
         rig.motion_verdict = ""
         rig.sense("person-near", pick.random() < 0.4)
-        rig.run(0.05 if rig.state.settled else 0.7)
+        rig.run(0.05 if rig.state.settled and rig.state.rest else 0.8)
         self.answers_are_late(pick.choice(LATE))
         self.submit(pick.choice(PLANS), advised=False)
+        self.skill_moves()
 
     # Planners, sensors and skills
 
@@ -113,7 +115,7 @@ class AnyOrder(RuleBasedStateMachine):
     def sense(self, fact, value):
         self.rig.sense(fact, value)
 
-    @move(8)
+    @move(14)
     def skill_moves(self):
         step = self.rig.referee.step
         self.rig.move(step.skill if step else "manual")
@@ -127,6 +129,13 @@ class AnyOrder(RuleBasedStateMachine):
         rig, names = self.rig, list(self.rig.state.motions)
         if names:
             rig.feed(kind(names[which % len(names)]))
+
+    @move(4)
+    def a_goal_runs_its_course(self):
+        rig = self.rig
+        for name in rig.turn.motions("arm", ("active",)):
+            rig.run(1 - rig.state.motions[name].progress, speed=1)
+            rig.feed(events.MotionEnded(name))
 
     @move(4, succeeded=(True, True, False), effects=(True, True, False))
     def skill_ends(self, succeeded, effects):
@@ -142,7 +151,7 @@ class AnyOrder(RuleBasedStateMachine):
         episode = running.episode if running and own else "another"
         self.rig.feed(events.Scored(episode, step, alarm=alarm))
 
-    @move(1, verdict=("", "", "it hits the wall"))
+    @move(3, verdict=("", "", "it hits the wall"))
     def motion_checker_changes_its_mind(self, verdict):
         self.rig.motion_verdict = verdict
 

@@ -228,3 +228,10 @@ class TestAModelsRule:
         rig.finish_step()
         rig.stop()
         assert (rig.state.memory.debts, rig.owed) == ((), [])
+
+
+def test_a_request_that_nobody_answers_is_rejected(rig):
+    rig.sense("person-near")
+    rig.submit("pick knife")
+    rig.run(121)
+    assert (rig.end.outcome, rig.end.reason) == ("rejected", "nobody approved in time")

@@ -103,6 +103,25 @@ def test_a_replacement_is_dropped_if_the_arm_goes_past_its_start_meanwhile(movin
     assert (moving.forwarded, moving.stopped) == ([moving.motion], "")
 
 
+def test_a_goal_that_is_withdrawn_during_its_check_is_never_sent(rig):
+    rig.submit("pick cup")
+    rig.slow = {"motion checker"}
+    rig.feed(events.MotionWithdrawn(rig.move()))
+    rig.release()
+    assert rig.forwarded == []
+
+
+def test_an_earlier_check_that_comes_again_does_not_answer_the_one_for_new_facts(rig):
+    rig.submit("pick cup")
+    rig.slow = {"motion checker"}
+    rig.move()
+    earlier = rig.held.pop()
+    rig.sense("person-near")
+    rig.feed(earlier)
+    rig.feed(earlier)
+    assert rig.forwarded == []
+
+
 def test_nan_velocities_are_not_a_standstill(moving):
     moving.velocities = (math.nan, math.nan)
     moving.run(0.05, speed=1)

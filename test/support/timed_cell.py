@@ -1,8 +1,15 @@
 """A cell for timing the gate: tasks that need no settling, and one whose repair never ends."""
 
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
 import numpy as np
 import yaml
+from support import probes
+from support.stack import running_stack
 
+from safety_gate.arbiter.cell import load_cell_file
 from safety_gate.monitor.detectors import SafeMlp
 from safety_gate.monitor.model import Inputs, Model, save_model
 from safety_gate.verifier.shipped import CONFIG
@@ -43,6 +50,7 @@ def plan(first, scale):
 
 def write_cell(folder, scale):
     objects = f"{' '.join(things(scale))} - thing {' '.join(LAMPS)} - lamp"
+    seen = " ".join(f"(seen {thing})" for thing in things(scale))
     hand = {"skill": "hand", "time_limit": 60}
     cell = {
         "version": 1,
@@ -63,7 +71,7 @@ def write_cell(folder, scale):
         "workspace.yaml": "version: 1\n",
         "domain.pddl": DOMAIN,
         "problem.pddl": f"(define (problem shelf) (:domain shelf) (:objects {objects})"
-        " (:init (sharp thing1)) (:goal (and)))",
+        f" (:init (sharp thing1) {seen}) (:goal (and)))",
         "rules.yaml": RULES,
     }.items():
         (folder / name).write_text(text)
@@ -82,3 +90,25 @@ def write_detector(path):
     )
     save_model(Model(mlp, Inputs(FEATURES), {"": [0.1] * 20}, alpha=0.1), path)
     return path
+
+
+@contextmanager
+def running(scale, parameters=None, **options):
+    """The gate with its files in memory, the pipes of the probes around it, and the robot."""
+    with ExitStack() as held:
+        folder = Path(held.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm")))
+        cell = write_cell(folder, scale)
+        robot = load_cell_file(cell).load_robot()
+        options |= {"cell": cell, "detector": write_detector(folder / "detector.npz")}
+        stack = held.enter_context(running_stack(folder, None, parameters, **options))
+        with stack.entered():
+            ends = {
+                role.__name__: held.enter_context(probes.probe(role, *arguments))
+                for role, *arguments in (
+                    (probes.bare,),
+                    (probes.controller, robot),
+                    (probes.skill, "hand"),
+                    (probes.sensors, robot, things(scale)),
+                )
+            }
+        yield stack, ends, robot
