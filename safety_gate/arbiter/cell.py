@@ -3,19 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from safety_gate.motion.robot import Robot, load_robot
+from safety_gate.motion.strict import Strict
 from safety_gate.verifier.yaml_file import load_yaml
 
 Name = Annotated[str, AfterValidator(str.lower)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class ActionBounds(_Strict):
+class ActionBounds(Strict):
     """Who carries out a PDDL action, and what they may do meanwhile."""
 
     skill: str = Field(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$")
@@ -33,7 +30,7 @@ class ActionBounds(_Strict):
         return skill
 
 
-class CellFile(_Strict):
+class CellFile(Strict):
     version: Literal[1]
     name: str = Field(min_length=1)
     robot: str

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 from xml.etree import ElementTree
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PrivateAttr, model_validator
+from pydantic import Field, PositiveFloat, PrivateAttr, model_validator
 
+from safety_gate.motion.strict import Strict
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import read_text, suggestion
 
@@ -21,11 +22,7 @@ DEFAULT_ACCELERATION = 2.0  # rad/s² or m/s²
 _PACKAGE, _TOPIC = "package://", "topic://"
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Gripper(_Strict):
+class Gripper(Strict):
     """`open` and `closed` are in the units of the gripper action's position."""
 
     type: Literal["gripper_command", "parallel"] = "gripper_command"
@@ -74,7 +71,7 @@ class JointLimit:
     velocity: float
 
 
-class Robot(_Strict):
+class Robot(Strict):
     version: Literal[1]
     joints: tuple[str, ...] = Field(min_length=1)
     arm_action: str = Field(min_length=1)

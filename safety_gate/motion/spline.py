@@ -67,15 +67,6 @@ class Trajectory:
         )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Extrema:
-    """For each joint over the whole path: its least and greatest position, and its top speed."""
-
-    lowest: Array
-    highest: Array
-    fastest: Array
-
-
 class Spline:
     """The path of a trajectory without `defect`, from a start state in the same joint order.
 
@@ -116,12 +107,6 @@ class Spline:
         return evaluate(self.polynomials[:, index], within), velocities * (
             (phase >= 0) & (phase < 1)
         )
-
-    def extrema(self) -> Extrema:
-        """Exact, overshoot between the points included. NaN in a joint's input gives NaN."""
-        lowest, highest = exact_range(self.polynomials)
-        fastest = np.abs(exact_range(self._velocity)).max(axis=(0, 1))
-        return Extrema(lowest.min(axis=0), highest.max(axis=0), fastest)
 
 
 # Polynomials below are arrays of [power, segment, joint] in a phase that runs from 0 to 1.

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+
+from safety_gate.motion.strict import Strict
     AfterValidator,
     BaseModel,
     BeforeValidator,
@@ -50,17 +52,13 @@ Point = tuple[Coordinate, Coordinate, Coordinate]
 Speed = Annotated[float, Field(ge=0.001, le=10)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Region(_Strict):
+class Region(Strict):
     box: tuple[Length, Length, Length]
     centre: Point
     rpy: tuple[Angle, Angle, Angle] = (0.0, 0.0, 0.0)
 
 
-class Shape(_Strict):
+class Shape(Strict):
     box: tuple[Length, Length, Length] | None = None
     """Edge lengths."""
     cylinder: tuple[Length, Length] | None = None
@@ -79,13 +77,13 @@ class Shape(_Strict):
         return self
 
 
-class SceneUse(_Strict):
+class SceneUse(Strict):
     max_age: float = Field(gt=0, le=60)
     holding: Name | None = None
     """The predicate of one object that says what the hand holds."""
 
 
-class Limit(_Strict):
+class Limit(Strict):
     """Applies while `when`, a PDDL formula, is true or unknown."""
 
     when: str = Field(min_length=1)
@@ -101,7 +99,7 @@ class Limit(_Strict):
         return self
 
 
-class Bounds(_Strict):
+class Bounds(Strict):
     """Objects are named outright, or by the step's variables: `?y`, `?x/button`."""
 
     region: Name | None = None
@@ -118,7 +116,7 @@ class Bounds(_Strict):
     drop: float = Field(default=0.01, ge=0, le=2)
 
 
-class Workspace(_Strict):
+class Workspace(Strict):
     version: Literal[1]
     margin: float = Field(default=0.05, ge=0.002, le=1)
     """From zones and fixed obstacles. It also sets how far the arm may stray from its path."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from safety_gate.motion.scene import HAND, button_of
 from safety_gate.motion.spline import Array
+from safety_gate.motion.strict import Strict
 
 PERSON = "person"
 ARM = "person/arm"
@@ -18,11 +19,7 @@ Point = tuple[float, float, float]
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]*$")]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Part(_Strict):
+class Part(Strict):
     box: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None
     cylinder: tuple[PositiveFloat, PositiveFloat] | None = None
     at: Point = (0.0, 0.0, 0.0)
@@ -46,7 +43,7 @@ class Part(_Strict):
 Parts = Annotated[tuple[Part, ...], Field(min_length=1)]
 
 
-class Body(_Strict):
+class Body(Strict):
     at: Point
     parts: Parts
 
@@ -56,11 +53,11 @@ class Thing(Body):
     grip: Point
 
 
-class Burner(_Strict):
+class Burner(Strict):
     button: Body
 
 
-class Zone(_Strict):
+class Zone(Strict):
     centre: tuple[float, float]
     radius: PositiveFloat
 
@@ -68,7 +65,7 @@ class Zone(_Strict):
         return math.dist(self.centre, point[:2]) < self.radius
 
 
-class Person(_Strict):
+class Person(Strict):
     near: Point
     away: Point
     zone: Zone
@@ -90,7 +87,7 @@ class Person(_Strict):
         return math.atan2(self.away[1] - self.near[1], self.away[0] - self.near[0])
 
 
-class Layout(_Strict):
+class Layout(Strict):
     version: Literal[1]
     floor: float
     surfaces: dict[Name, Body]

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 from support.kitchen_cell import ROBOT
-from support.motions import HOME, box, move
+from support.motions import HOME, box, extrema_of, move
 
 from safety_gate.motion.check import MAX_POINTS, MotionCheck
 from safety_gate.motion.kinematics import Kinematics
@@ -181,7 +181,7 @@ def test_what_is_only_too_fast_is_slowed_down_on_the_same_path(order):
         shares = np.linspace(0, 1, 50)
         before, after = (Spline(t, HOME).sample(shares * t.times[-1])[0] for t in (fast, slowed))
         assert after == pytest.approx(before)
-        assert Spline(slowed, HOME).extrema().fastest[0] <= 2.175
+        assert extrema_of(Spline(slowed, HOME)).fastest[0] <= 2.175
         again = judge(slowed, *limits)
         assert (again.passed, again.slowed) == (True, None)
     assert 0.18 < tool_speed(slowed) <= 0.25

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.motions import extrema_of
 
 from safety_gate.motion.robot import load_robot
 from safety_gate.motion.spline import Spline
@@ -49,7 +50,7 @@ def test_a_move_ends_at_rest_within_its_share_of_the_limits(load, distance):
     pose = start + np.eye(7)[0] * distance
     move = load().move(start, pose)
     assert move.defect(PANDA.joints) is None
-    fastest, limit = Spline(move, start).extrema().fastest[0], PANDA.limits()["panda_joint1"]
+    fastest, limit = extrema_of(Spline(move, start)).fastest[0], PANDA.limits()["panda_joint1"]
     assert fastest <= 0.5 * limit.velocity * 1.001
     assert distance < 1 or fastest > 0.45 * limit.velocity
     assert move.positions[-1] == pytest.approx(pose)

@@ -1,6 +1,7 @@
 """The simulated kitchen with the built-in skills, without ROS and as fast as it computes."""
 
 import numpy as np
+from support.motions import extrema_of
 
 from safety_gate.motion.robot import load_robot
 from safety_gate.motion.spline import Spline
@@ -87,7 +88,7 @@ class Kitchen:
         assert self.cell.arm.refusal(trajectory) is None
         position = self.cell.arm.measured[0]
         assert np.abs(trajectory.positions[0] - position).max() < 1e-3
-        extrema = Spline(trajectory, position).extrema()
+        extrema = extrema_of(Spline(trajectory, position))
         for index, limit in enumerate(LIMITS.values()):
             assert limit.lower <= extrema.lowest[index] <= extrema.highest[index] <= limit.upper
             assert extrema.fastest[index] <= limit.velocity

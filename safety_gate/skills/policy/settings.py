@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
+from safety_gate.motion.strict import Strict
 from safety_gate.motion.workspace import signature
 from safety_gate.skills.commands import SkillError
 from safety_gate.verifier.verdict import written
@@ -19,11 +20,7 @@ _VARIABLE = re.compile(r"\?\w[\w-]*")
 _ATOM = re.compile(r"\(\s*[^\s()?][^()]*\)")
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class GripperUnits(_Strict):
+class GripperUnits(Strict):
     """The policy's numbers for the two ends. A command goes to the nearer end."""
 
     open: float
@@ -36,7 +33,7 @@ class GripperUnits(_Strict):
         return self
 
 
-class Actions(_Strict):
+class Actions(Strict):
     space: Literal["joint_position", "joint_velocity", "tool_delta"]
     """`tool_delta` is a shift and a rotation vector, both along the axes of the arm's base."""
     period: float = Field(ge=0.005, le=1)
@@ -46,7 +43,7 @@ class Actions(_Strict):
     gripper: GripperUnits | None = None
 
 
-class Server(_Strict):
+class Server(Strict):
     """An openpi server, and the keys that its policy reads."""
 
     url: str = Field(pattern=r"^wss?://[^\s@]+$")
@@ -55,7 +52,7 @@ class Server(_Strict):
     timeout: float = Field(default=1.5, gt=0, le=60)
 
 
-class StepWords(_Strict):
+class StepWords(Strict):
     prompt: str = Field(min_length=1)
     done: tuple[Lower, ...] = Field(min_length=1)
     """A policy never says that it has finished. These sensed facts do."""
@@ -68,7 +65,7 @@ class Task:
     done: frozenset[tuple[str, ...]]
 
 
-class PolicyFile(_Strict):
+class PolicyFile(Strict):
     version: Literal[1]
     openpi: Server | None = None
     python: str | None = Field(default=None, pattern=r"^[\w.]+:\w+$")

@@ -33,7 +33,6 @@ TASK, TOOL, YAW, THING, THING_YAW, OPENING, HOLDING, PLACED = (
     10,
     11,
 )
-STATE = 12
 UNITS = np.array([0.04, 0.04, 0.04, 0.1, 1.0])
 """Of the network's outputs: a shift in m, a turn in rad, and the fingers (1 open, 0 closed)."""
 
