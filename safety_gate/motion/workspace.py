@@ -8,16 +8,14 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-
-from safety_gate.motion.strict import Strict
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     field_validator,
     model_validator,
 )
+
+from safety_gate.motion.strict import Strict
 
 _VARIABLE = re.compile(r"\?[^\s/()?]+")
 _PATTERN = re.compile(r"\(\s*([^\s()?]+)((?:\s*\?[^\s/()?]+)*)\s*\)")

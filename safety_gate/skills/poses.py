@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from safety_gate.motion.pace import JointLimits
 from safety_gate.motion.robot import Robot
 from safety_gate.motion.spline import Array, Spline, Trajectory
+from safety_gate.motion.strict import Strict
 from safety_gate.motion.workspace import Name, Names, signature
 from safety_gate.pddl.errors import InputError
 from safety_gate.pddl.text import read_text, suggestion
@@ -29,9 +30,7 @@ class Pause:
     seconds: float
 
 
-class _File(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class _File(Strict):
     version: Literal[1]
     pace: float = Field(default=0.5, ge=0.01, le=1)
     """The share of the speed that the joints' limits allow. The workspace may slow it further."""
