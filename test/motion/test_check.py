@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.kitchen_cell import ROBOT
-from support.motions import HOME, box, extrema_of, move
+from support.kitchen_cell import ROBOT, extrema_of
+from support.motions import HOME, box, move
 
 from safety_gate.motion.check import MAX_POINTS, MotionCheck
 from safety_gate.motion.kinematics import Kinematics

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.motions import extrema_of
+from support.kitchen_cell import extrema_of
 
 from safety_gate.motion.spline import Spline, Trajectory
 

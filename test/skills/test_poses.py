@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.motions import extrema_of
+from support.kitchen_cell import extrema_of
 
 from safety_gate.motion.robot import load_robot
 from safety_gate.motion.spline import Spline

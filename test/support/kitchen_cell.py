@@ -1,10 +1,11 @@
 """The simulated kitchen with the built-in skills, without ROS and as fast as it computes."""
 
+from types import SimpleNamespace
+
 import numpy as np
-from support.motions import extrema_of
 
 from safety_gate.motion.robot import load_robot
-from safety_gate.motion.spline import Spline
+from safety_gate.motion.spline import Spline, derivative, exact_range
 from safety_gate.sim.cell import Cell
 from safety_gate.sim.controllers import ArmOutcome, Tolerances
 from safety_gate.sim.layout import Layout
@@ -96,3 +97,10 @@ class Kitchen:
 
 def is_robot(body):
     return body.startswith("panda")
+
+
+def extrema_of(spline):
+    """For each joint over the whole path: its least and greatest position, and its top speed."""
+    lowest, highest = exact_range(spline.polynomials)
+    fastest = np.abs(exact_range(derivative(spline.polynomials) / spline.spans)).max(axis=(0, 1))
+    return SimpleNamespace(lowest=lowest.min(axis=0), highest=highest.max(axis=0), fastest=fastest)

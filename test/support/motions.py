@@ -1,12 +1,10 @@
 """Small trajectories and boxes for tests of the motion check."""
 
-from types import SimpleNamespace
-
 import numpy as np
 from support.kitchen_cell import ROBOT
 
 from safety_gate.motion.scene import Box
-from safety_gate.motion.spline import Trajectory, derivative, exact_range
+from safety_gate.motion.spline import Trajectory
 
 HOME = np.array(ROBOT.home)
 
@@ -21,10 +19,3 @@ def move(goal, seconds, order=3, joints=ROBOT.joints):
 def box(centre, size, portable=False):
     grip = np.zeros(3) if portable else None
     return Box(np.array(centre, float), np.eye(3), np.array(size, float), grip)
-
-
-def extrema_of(spline):
-    """For each joint over the whole path: its least and greatest position, and its top speed."""
-    lowest, highest = exact_range(spline.polynomials)
-    fastest = np.abs(exact_range(derivative(spline.polynomials) / spline.spans)).max(axis=(0, 1))
-    return SimpleNamespace(lowest=lowest.min(axis=0), highest=highest.max(axis=0), fastest=fastest)
