@@ -56,7 +56,9 @@ class Floor:
         orphans = {(orphan.rule, orphan.objects) for orphan in self._run.ledger.orphans}
         task.floor = max(task.floor, Score.of(ranks + [ESCALATE] * len(orphans)))
         staying = orphans | {(s.rule.id, s.objects) for s, n in counts.items() if n}
-        self.unavoidable |= {(*each, abandoned) for each in staying for abandoned in (False, True)}
+        self.unavoidable |= {
+            (rule, objects, abandoned) for rule, objects in staying for abandoned in (False, True)
+        }
 
     def _times(self, suspect: _Suspect, vetoes: list[_Suspect]) -> int:
         task = self._task

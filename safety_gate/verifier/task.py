@@ -165,7 +165,8 @@ class Task:
         # it from: picking it up deleted every place, and only that one deletion was an effect.
         leaving = {atom[1] for atom in called_for if len(atom) > 2 and final[atom][0] is True}
         for atom in [atom for atom in undone if len(atom) > 2 and atom[1] in leaving]:
-            if not any(facts.get(atom, False) is not False for facts in (start, *writes)):
+            earlier = [start.get(atom, False), *(step.get(atom, False) for step in writes)]
+            if all(value is False for value in earlier):
                 del undone[atom]
         # What one step did to one object goes together: (on tap) and (in-use tap).
         return all(
