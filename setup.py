@@ -1,4 +1,4 @@
-"""Generates the ROS interfaces with CMake, where ROS wheels exist. colcon does not use this file."""
+"""Generates the ROS interfaces with CMake, where ROS wheels exist. colcon does not use this."""
 
 import os
 import shutil
