@@ -21,7 +21,7 @@ demo-gazebo: gazebo .venv/.package $(VIEW)
 gazebo: .venv/.gazebo
 
 test: .venv/.package .venv/.test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: .venv/.package .venv/.test
 	$(BIN)/ruff check .

@@ -62,7 +62,7 @@ def measure(names, examples):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
-    parser.add_argument("--examples", type=int, default=1000, help="for the stateful test")
+    parser.add_argument("--examples", type=int, default=300, help="for the stateful test")
     parser.add_argument("--only", action="append", choices=GUARDS, metavar="GUARD")
     arguments = parser.parse_args()
     results = measure(arguments.only or list(GUARDS), arguments.examples)

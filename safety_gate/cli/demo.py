@@ -19,7 +19,7 @@ from safety_gate.cli.output import plain, print_json
 from safety_gate.cli.scenarios import CELLS, SCENARIOS, Stage
 from safety_gate.nodes.client import GateClient
 from safety_gate.nodes.isolation import private_domain
-from safety_gate.nodes.launcher import GRACE_SECONDS, Launcher
+from safety_gate.nodes.launcher import GRACE_SECONDS, Launcher, end_on_signals
 from safety_gate.nodes.stack import SIMULATORS, simulated_stack
 from safety_gate.pddl.errors import InputError
 from safety_gate.sim import engines
@@ -45,7 +45,7 @@ def _run(arguments: Namespace) -> int:
     engines.require(arguments.simulator, arguments.view)
     if arguments.view:
         _require_qt()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    end_on_signals()
 
     def tell(line: str = "") -> None:
         print(plain(line), file=sys.stderr if arguments.json else sys.stdout, flush=True)

@@ -1,13 +1,12 @@
 """`safety-gate up`: what the launch files start, without `ros2 launch`."""
 
-import signal
 import sys
 import time
 from argparse import ArgumentParser, Namespace
 
 import rclpy  # noqa: F401 (without ROS, say so once rather than in every node)
 
-from safety_gate.nodes.launcher import Launcher
+from safety_gate.nodes.launcher import Launcher, end_on_signals
 from safety_gate.nodes.stack import OPTIONS, SIMULATORS, gate_stack, simulated_stack
 
 
@@ -34,7 +33,7 @@ def _run(arguments: Namespace) -> int:
         stack = gate_stack(options, arguments.use_sim_time)
     else:
         stack = simulated_stack(options, arguments.simulator or SIMULATORS[0])
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    end_on_signals()
     with Launcher(stack) as launcher:
         print("Starting. Try `safety-gate status` in another terminal; Ctrl-C ends.", flush=True)
         while not (exited := launcher.exited()):

@@ -13,6 +13,12 @@ from safety_gate.nodes.stack import Process
 GRACE_SECONDS = 5.0
 
 
+def end_on_signals() -> None:
+    """SIGINT too: a shell starts a background job with that one ignored."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+
+
 class Launcher:
     """A context manager. With `logs`, each node's output goes to NAME.log in that folder."""
 

@@ -235,3 +235,12 @@ def test_a_request_that_nobody_answers_is_rejected(rig):
     rig.submit("pick knife")
     rig.run(121)
     assert (rig.end.outcome, rig.end.reason) == ("rejected", "nobody approved in time")
+
+
+def test_an_earlier_steps_sync_does_not_stand_for_this_ones(rig):
+    rig.submit("pick cup", "switch-on stove", "switch-off stove")
+    earlier = rig.all(commands.Sync)[-1]
+    rig.slow = {"disk"}
+    rig.finish_step()
+    rig.feed(events.Synced(earlier.step))
+    assert rig.started == ["pick cup"]

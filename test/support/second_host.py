@@ -47,6 +47,12 @@ def _ip(*commands):
         subprocess.run(["ip", *command.split()], check=True)
 
 
+def _await_carrier(link):
+    """The kernel takes up to a second, and DDS uses only what is up when it starts."""
+    while b"state UP" not in subprocess.check_output(["ip", "link", "show", link]):
+        time.sleep(0.05)
+
+
 @contextmanager
 def _on(host):
     """What this thread starts meanwhile runs in that namespace."""
@@ -80,6 +86,8 @@ def _second_host():
     with _on(far):
         _ip("link set lo up", "address add 10.0.0.2/24 dev far", "link set far up")
         _ip("route add default dev far")
+        _await_carrier("far")
+    _await_carrier("lan")
     return far
 
 
