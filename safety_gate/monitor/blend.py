@@ -13,6 +13,8 @@ MEMORY = 32
 """How many earlier steps a feature vector is compared with."""
 CLIP = 4.0
 """Standard deviations: one spike of one signal must not decide an episode."""
+DOUBLING = 4.0
+"""Standard deviations at which evidence counts twice: a strong sign outweighs many faint ones."""
 STRANGENESS_WEIGHT = 4.0
 CAUSES = (
     "the policy is far outside what its successes have seen",
@@ -25,7 +27,7 @@ CAUSES = (
 
 @dataclass(frozen=True, eq=False)
 class Blend(Detector):
-    """A moving average of evidence that is linear in the cues, plus the square of the time.
+    """A moving average of a weighted sum of cues, magnified where high, plus the cube of the time.
 
     The cues are the standardised features, the standardised logarithms of the signals and their
     running means, and `Circling`. Inputs far beyond those of any success add to the evidence too.
@@ -107,19 +109,22 @@ class _Blending:
             self._history += float(blend.history_weight @ logs)
             actions = float(blend.signal_weight @ logs) + self._history / self._step
         bias, smoothing, strange = float(blend.bias), float(blend.smoothing), 0.0
+        linear = bias + probe + circles + actions
+        gain = 1 + max(linear, 0.0) / DOUBLING
         if strangeness > 1:
             # Out here the linear cues mean nothing, and must not vouch for the policy.
-            linear = bias + probe + circles + actions
             strange = max(-linear, 0.0) + STRANGENESS_WEIGHT * math.log(strangeness)
-        cues = zip(self._averages, (strange, probe, circles, actions), strict=True)
+        cues = zip(
+            self._averages, (strange, gain * probe, gain * circles, gain * actions), strict=True
+        )
         self._averages = [average + smoothing * (cue - average) for average, cue in cues]
-        self._bias += smoothing * (bias - self._bias)
+        self._bias += smoothing * (gain * bias - self._bias)
         return self._bias + sum(self.parts())
 
     def parts(self) -> list[float]:
         """What each of the `CAUSES` adds to the score."""
         lateness = self._step / float(self._blend.usual_steps)
-        return [*self._averages, float(self._blend.drift) * lateness**2]
+        return [*self._averages, float(self._blend.drift) * lateness**3]
 
 
 class Circling:

@@ -20,9 +20,9 @@ SIGNAL_PENALTY = 0.3
 PENALTY_PER_FEATURE = 0.001
 SMOOTHING_SPANS = 4.0
 """How many time constants of the moving average fit into a typical success."""
-DRIFT = 1.0
+DRIFT = 0.6
 """Standard deviations added over a typical success, so that a calm dead end alarms too."""
-DRIFT_WITH_FEATURE_PROBE = 0.25
+DRIFT_WITH_FEATURE_PROBE = 0.15
 
 
 def fit_blend(rollouts: Sequence[Rollout]) -> Blend:

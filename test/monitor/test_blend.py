@@ -50,6 +50,16 @@ def test_a_calm_episode_that_never_ends_alarms_for_its_length(model):
     assert "takes longer than its successes" in alarms[-1]
 
 
+def test_a_strong_sign_outweighs_two_of_half_its_size(model):
+    blend = replace(model.detector, drift=np.float32(0))
+
+    def score(evidence):
+        return replace(blend, bias=np.float32(evidence)).scorer()(np.zeros(0), np.zeros(3))
+
+    assert score(4) > 2 * score(2) > 0
+    assert score(-4) == pytest.approx(2 * score(-2))
+
+
 @pytest.mark.parametrize(("width", "signals", "steps"), [(4096, 0, 12), (1, 2, 30), (0, 1, 400)])
 def test_it_serves_other_widths_and_lengths(width, signals, steps):
     random = np.random.default_rng(0)
