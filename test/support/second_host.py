@@ -22,8 +22,7 @@ from support.fault_trial import Tally, faulty_cell
 
 UNSHARE = ["unshare", "--user", "--map-root-user", "--net"]
 REMOTE = ("planner", "monitor")
-# Shared memory would reach across the cut.
-NETWORK = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
+NETWORK = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
 CLONE_NEWNET = 0x40000000
 
 

@@ -46,8 +46,8 @@ def running_stack(folder, simulator="mujoco", parameters=None, network=None, **o
             "state_dir": str(folder),
             "params": str(folder / "params.yaml"),
         }
-        processes = simulated_stack(options, simulator) if simulator else gate_stack(options)
         with mock.patch.dict(os.environ, domain, ROS_LOG_DIR=str(folder)):
+            processes = simulated_stack(options, simulator) if simulator else gate_stack(options)
             environment = dict(os.environ)
             launcher = Launcher(processes, folder)
             gate = GateClient(options.get("namespace", ""), PATIENCE)
