@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, assert_never
 
 from action_msgs.msg import GoalStatus
-from rclpy.action import ActionClient
+from rclpy.action import ActionClient, GoalResponse
+from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
@@ -111,7 +112,8 @@ class ArbiterNode(GateNode):
             )
         ]
         self.create_service(Command, "arbiter/command", self._on_command)
-        serve(self, ExecutePlan, "arbiter/execute_plan", self._on_accepted, self._on_plan)
+        plans = serve(self, ExecutePlan, "arbiter/execute_plan", self._on_accepted)
+        plans.register_goal_callback(self._on_plan)
         self._beats = self.create_publisher(Heartbeat, "arbiter/heartbeat", NEWEST)
         self._episodes = self.create_publisher(EpisodeEnd, "policy/episode_end", RELIABLE)
         self._command_topic = self.resolve_topic_name(robot.command_topic)
@@ -202,16 +204,23 @@ class ArbiterNode(GateNode):
         response.accepted, response.reason = self._reply.accepted, self._reply.reason
         return response
 
-    def _on_plan(self, plan: Any) -> bool:
-        """The verifier is at work while rclpy accepts the goal. A refusal comes as its result."""
-        task = self._submitted = secrets.token_hex(6)
+    async def _on_plan(self, plan: Any) -> Any:
+        """rclpy takes as long to accept a goal as we take to start it, so that waits for a tick.
+
+        Every goal is accepted. A refusal comes as its result, with the reason.
+        """
+        task, tick = secrets.token_hex(6), Future()
+        self._bulletin.unaccepted[task] = tick
         steps, proposed = conversions.to_steps(plan.steps), conversions.to_proposed(plan.proposed)
         self._feed(
             events.Submitted(
                 task, steps, plan.goal, plan.label, plan.epoch, proposed, plan.make_safe
             )
         )
-        return True
+        await tick
+        del self._bulletin.unaccepted[task]
+        self._submitted = task
+        return GoalResponse.ACCEPT
 
     def _on_accepted(self, goal: ServedGoal) -> None:
         task = self._submitted

@@ -29,6 +29,8 @@ class Bulletin:
         self._diagnosed_at = 0.0
         self._told = 0
         self.narrators: dict[str, Narrator] = {}
+        self.unaccepted: dict[str, Any] = {}
+        """Tasks that have no narrator yet, each with a future for the next update."""
         self.unsaid: list[Record | Tell | EndTask] = []
         """Telling takes longer than deciding, so it waits for the next update."""
         self._shown: object = None
@@ -40,11 +42,15 @@ class Bulletin:
         for command in unsaid:
             if isinstance(command, Record):
                 self._announce(command)
+            elif command.task in self.unaccepted:
+                self.unsaid.append(command)
             elif isinstance(command, Tell):
                 if narrator := self.narrators.get(command.task):
                     narrator.tell(command.note)
             elif narrator := self.narrators.pop(command.task, None):
                 narrator.end(command.outcome, command.reason, command.findings)
+        for tick in self.unaccepted.values():
+            tick.set_result(None)
 
     def _publish_state(self, turn: Turn) -> None:
         """On a change, and now and then so that a watcher can tell that we are alive."""
