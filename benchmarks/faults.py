@@ -52,7 +52,7 @@ def measure(kinds, rounds, seed):
         not_run.append(f"{PARTITION}: this needs ip, and leave to make network namespaces")
 
     slowest = defaultdict(dict)
-    for name, timeout, took in sorted(cancel for part in tallies for cancel in part.cancels):
+    for name, timeout, took in sorted(tuple(c) for part in tallies for c in part.cancels):
         slowest[name] = {"timeout_ms": round(timeout * 1e3), "slowest_ms": round(took * 1e3, 1)}
     return {
         **{count: sum(getattr(part, count) for part in tallies) for count in COUNTS},

@@ -87,7 +87,7 @@ class Stack:
             child.send_signal(signal.SIGCONT)
             if child.poll() is not None:
                 self.launcher.start(name)
-        for _ in range(100):
+        for _ in range(200):
             gate.latest = None  # The last one may be from before the fault.
             state = self.until(lambda: gate.latest, "a state")
             if state.stop_reasons:
@@ -104,7 +104,9 @@ class Stack:
     def _ready(self):
         gate = self.gate
         planner = gate.node.count_publishers("planner/run_task/_action/status")
-        return self.cell.ready() if self.cell else planner and not gate.latest.not_ready
+        if self.cell:
+            return self.cell.ready()
+        return planner and gate.world and not gate.latest.not_ready
 
     def plan(self, *steps, **fields):
         messages = conversions.step_messages(tuple(step.split()) for step in steps)
