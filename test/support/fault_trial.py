@@ -1,5 +1,6 @@
 """One fault in front of the real gate, judged by what arrives at the controller."""
 
+import sys
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
@@ -54,7 +55,7 @@ class Trial:
         self.stack, self.arm, self.timing, self.random = stack, arm, timing, random
         self.slack, self.tally = slack, tally
         self.patience = max(slack, 3.0)
-        self.heads = []
+        self.heads, self._warm = [], None
         stack.gate.node.create_subscription(
             AuditHead, "arbiter/audit_head", self.heads.append, LATCHED
         )
@@ -62,9 +63,10 @@ class Trial:
     def run(self, name, fault):
         stack, arm = self.stack, self.arm
         self._name, self._closed_at, self.arbiter_killed = name, None, False
-        arm.behave()
-        stack.restore()
-        stack.until(lambda: arm.connected() and not stack.gate.world.facts, "clean facts")
+        self._tidy()
+        while self._warm != (processes := [child.pid for child in stack.launcher.running.values()]):
+            self._warm = processes if self._rehearse() else None
+            self._tidy()
         self.heads.clear()
         before = len(self._records())
         with ExitStack() as self.afterwards:
@@ -134,6 +136,23 @@ class Trial:
         goal = self.arm.trajectory(0.1, 1)
         goal.goal_time_tolerance.sec = FORBIDDEN
         return self.arm.send(goal, skill)
+
+    def _tidy(self):
+        stack, arm = self.stack, self.arm
+        arm.behave()
+        stack.restore()
+        stack.until(lambda: arm.connected() and not stack.gate.world.facts, "clean facts")
+
+    def _rehearse(self):
+        """A verifier that has just started has no facts yet, and rightly vetoes a first task."""
+        self.start(moving=False)
+        self.stack.until(lambda: self.arm.running or self.job.outcome, "a rehearsal")
+        outcome = self.job.outcome
+        if outcome:
+            print(f"After a start, a task was {outcome.outcome}: {outcome.reason}", file=sys.stderr)
+        self.job.cancel()
+        self.stack.until(lambda: not self.arm.running, "the rehearsal's end")
+        return not outcome
 
     def _act(self, step, skill):
         if skill == "policy":

@@ -84,9 +84,13 @@ class Stack:
         """Every node alive and the gate idle, whatever the last test did."""
         gate = self.gate
         for name, child in list(self.launcher.running.items()):
-            child.send_signal(signal.SIGCONT)
             if child.poll() is not None:
                 self.launcher.start(name)
+            elif Path(f"/proc/{child.pid}/stat").read_text().rpartition(") ")[2][0] == "T":
+                child.send_signal(signal.SIGCONT)
+                self.pause(0.3)  # It first works through old messages, and finds its facts stale.
+            else:
+                child.send_signal(signal.SIGCONT)  # The stop may still be on its way.
         for _ in range(200):
             gate.latest = None  # The last one may be from before the fault.
             state = self.until(lambda: gate.latest, "a state")
