@@ -26,6 +26,7 @@ NOTEWORTHY = 3
 
 
 def configure_audit(parser: ArgumentParser) -> None:
+    parser.epilog = "example:\n  safety-gate audit show audit.jsonl last"
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(name: str, summary: str, statuses: str, *examples: str) -> ArgumentParser:

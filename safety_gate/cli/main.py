@@ -1,6 +1,7 @@
 """Dispatch to a command. Each lives in its own module, imported only when it is called."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -39,6 +40,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a name's letters.
     parser = argparse.ArgumentParser(
         prog="safety-gate", description="A gate between AI and a robot arm."
     )

@@ -29,6 +29,7 @@ class _Command(argparse.ArgumentParser):
 
 
 def configure_rules(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "example:\n  safety-gate rules test rules.yaml"
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_Command)
 
     def add(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
