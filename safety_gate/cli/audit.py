@@ -2,7 +2,7 @@
 
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from safety_gate.arbiter.audit import LOG, BrokenChainError, Entry, Head, read_log
 from safety_gate.arbiter.story import Line
+from safety_gate.cli.commands import add_command
 from safety_gate.cli.output import print_json, say
 from safety_gate.cli.story import finding_lines, note_lines, plan_lines
 from safety_gate.pddl.errors import InputError
@@ -31,13 +32,7 @@ def configure_audit(parser: ArgumentParser) -> None:
 
     def add(name: str, summary: str, statuses: str, *examples: str) -> ArgumentParser:
         listed = f"\n  safety-gate audit {name} ".join(("examples:", *examples))
-        command = commands.add_parser(
-            name,
-            help=summary,
-            description=f"{summary.capitalize()}.",
-            epilog=f"{listed}\n\nexit status: {statuses}",
-            formatter_class=RawDescriptionHelpFormatter,
-        )
+        command = add_command(commands, name, summary, f"{listed}\n\nexit status: {statuses}")
         command.add_argument("--json", action="store_true", help="print one JSON document")
         return command
 

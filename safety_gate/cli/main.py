@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from safety_gate.cli.commands import add_command
 from safety_gate.cli.output import plain
 from safety_gate.pddl.errors import InputError
 
@@ -48,12 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:
         for name, (module, summary) in COMMANDS.items():
-            command = commands.add_parser(
-                name,
-                help=summary,
-                description=f"{summary[0].upper()}{summary[1:]}.",
-                formatter_class=argparse.RawDescriptionHelpFormatter,
-            )
+            command = add_command(commands, name, summary)
             if words[:1] == [name]:
                 code = import_module(f"safety_gate.cli.{module}")
                 getattr(code, f"configure_{name.replace('-', '_')}")(command)

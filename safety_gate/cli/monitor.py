@@ -9,6 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from safety_gate.cli.commands import add_command
 from safety_gate.cli.output import print_json, say
 from safety_gate.monitor import conformal
 from safety_gate.monitor.metrics import evaluate, score_tasks
@@ -39,13 +40,7 @@ def configure_monitor(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, run: Callable[..., int]) -> Callable[..., object]:
-        sub = commands.add_parser(
-            name,
-            help=summary,
-            description=f"{summary[0].upper()}{summary[1:]}.",
-            epilog=_examples([name]),
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
+        sub = add_command(commands, name, summary, _examples([name]))
         sub.set_defaults(run=run)
         return sub.add_argument
 

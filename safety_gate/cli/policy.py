@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from safety_gate.cli.commands import add_command
 from safety_gate.cli.output import say
 from safety_gate.monitor.rollouts import Rollout, by_task, save_rollouts
 from safety_gate.nodes.policy_bench import kitchen_bench, on_all_cores
@@ -30,13 +31,7 @@ def configure_policy(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, run: Callable[..., int]) -> Callable[..., object]:
-        sub = commands.add_parser(
-            name,
-            help=summary,
-            description=f"{summary[0].upper()}{summary[1:]}.",
-            epilog=EXAMPLES,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
+        sub = add_command(commands, name, summary, EXAMPLES)
         sub.set_defaults(run=run)
         sub.add_argument("--seed", type=_count(0), default=0, help="default: %(default)s")
         return sub.add_argument

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
+from safety_gate.cli.commands import add_command
 from safety_gate.cli.output import print_json, say
 from safety_gate.cli.verify import say_findings
 from safety_gate.verifier.examples import run_examples
@@ -33,13 +34,7 @@ def configure_rules(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_Command)
 
     def add(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
-        return commands.add_parser(
-            name,
-            help=summary,
-            description=summary,
-            epilog=epilog,
-            formatter_class=parser.formatter_class,
-        )
+        return add_command(commands, name, summary, epilog)
 
     test = add("test", "run the rules' examples", _TEST_EPILOG)
     test.add_argument("files", metavar="FILE", nargs="+", help="rule file")
