@@ -31,6 +31,8 @@ def test_the_examples_run(page, tmp_path):
     homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(tmp_path))
     blocks = MARKED.findall(text_of(page))
     assert len(blocks) == len(re.findall(r"<!-- (run|file)", text_of(page)))
+    if any("import torch" in content for _, _, content in blocks):
+        pytest.importorskip("torch", reason="this page's example needs the train extra")
     for name, language, content in blocks:
         if name:
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
